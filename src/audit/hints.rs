@@ -4,7 +4,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::binding::Binding;
-use crate::circuit::{Cell, CellId, Circuit, Origin, SlotId};
+use crate::circuit::{Cell, CellId, Circuit, Node, Origin, SlotId, Term, Terms};
 use crate::data::Rows;
 use crate::interview::Lanes;
 use crate::model::{ItemId, Site};
@@ -33,40 +33,55 @@ pub fn hints(
     overwritten: &FxHashSet<ItemId>,
 ) -> Vec<Hint> {
     let conditions = circuit.probes.iter().flatten().filter(|probe| probe.site == Site::Condition);
-    let guarded: FxHashMap<_, CellId> =
-        conditions.map(|probe| (probe.test.term, probe.cell)).collect();
+    let mut guarded: FxHashMap<Term, Vec<CellId>> = FxHashMap::default();
+    for probe in conditions {
+        for needed in conjuncts(&circuit.terms, probe.test.term) {
+            guarded.entry(needed).or_default().push(probe.cell);
+        }
+    }
     let hint = |slot: SlotId| {
-        let (start, is_row) = match circuit.slot(slot).origin {
-            Origin::AnotherRow(row) => (circuit.cell(row), true),
-            Origin::Resumed(start) => (circuit.cell(start), false),
-            Origin::Unknown(_) => {
-                (circuit.cell(*guarded.get(&circuit.terms.leaves(slot).given)?), false)
-            }
+        let origin = &circuit.slot(slot).origin;
+        let starts = match origin {
+            Origin::AnotherRow(start) | Origin::Resumed(start) => std::slice::from_ref(start),
+            Origin::Unknown(_) => guarded.get(&circuit.terms.leaves(slot).given)?,
             _ => return None,
         };
-        // A later row implies this one.
-        let suggests = |cell: &Cell| match start.rows.split_last().filter(|_| is_row) {
-            Some((row, outer)) => {
-                cell.rows.starts_with(outer)
-                    && cell.rows.get(outer.len()).is_some_and(|own| own.position >= row.position)
-            }
-            None => cell.rows.starts_with(&start.rows),
-        };
-        let inside = (start.item.0..=circuit.form.last_inside(start.item).0).map(ItemId);
         // Only somebody's own answer shows that a condition held.
-        let is_answer = |item: &ItemId| {
-            circuit.form[*item].is_shown()
-                && circuit.form[*item].question().is_some()
-                && !overwritten.contains(item)
+        let is_evidence = |item: &ItemId| {
+            let is_answer =
+                circuit.form[*item].is_shown() && circuit.form[*item].question().is_some();
+            is_answer && !overwritten.contains(item) || !matches!(origin, Origin::Unknown(_))
         };
-        let inside = inside.filter(|item| {
-            is_answer(item) || !matches!(circuit.slot(slot).origin, Origin::Unknown(_))
+        let cells = starts.iter().map(|&start| circuit.cell(start)).flat_map(|start| {
+            // A later row implies this one.
+            let last_row =
+                start.rows.split_last().filter(|_| matches!(origin, Origin::AnotherRow(_)));
+            let suggests = move |cell: &Cell| match last_row {
+                Some((row, outer)) => {
+                    cell.rows.starts_with(outer)
+                        && cell
+                            .rows
+                            .get(outer.len())
+                            .is_some_and(|own| own.position >= row.position)
+                }
+                None => cell.rows.starts_with(&start.rows),
+            };
+            let inside = (start.item.0..=circuit.form.last_inside(start.item).0).map(ItemId);
+            let cells = inside.filter(is_evidence).flat_map(|item| &circuit.cells_of[item.index()]);
+            cells.filter(move |&&cell| suggests(circuit.cell(cell)))
         });
-        let cells = inside
-            .flat_map(|item| &circuit.cells_of[item.index()])
-            .filter(|&&cell| suggests(circuit.cell(cell)));
         let blocks = cells.clone().filter_map(|cell| binding.blocks.get(cell).copied()).collect();
         Some(Hint { slot, fields: cells.filter_map(|&cell| binding.field(cell)).collect(), blocks })
     };
     circuit.slot_ids().filter_map(hint).collect()
+}
+
+/// The conditions that must all hold for one to.
+fn conjuncts(terms: &Terms, condition: Term) -> Vec<Term> {
+    match terms.node(condition) {
+        Node::And(all) if !condition.is_negated() => {
+            all.iter().flat_map(|&part| conjuncts(terms, part)).collect()
+        }
+        _ => vec![condition],
+    }
 }

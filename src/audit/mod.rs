@@ -116,11 +116,16 @@ pub fn audit(
     let mut circuit = binding::circuit_for(form, &data, options)?;
     let targets = targets(&circuit);
     let counter = TargetCounter::new(&mut circuit, &targets);
-    let routes = RouteCounter::new(&circuit, count::expected_routes(form, options));
-    let (mut audit, counter) = run(circuit, &data, options, counter, routes)?;
+    let judged = || {
+        let routes = RouteCounter::new(&circuit, count::expected_routes(form, options));
+        run(circuit, &data, options, counter, routes)
+    };
+    let (judged, feasible) = rayon::join(judged, || count::feasible_routes(form, options));
+    let (mut audit, counter) = judged?;
+    feasible.into_iter().for_each(|counts| audit.routes.set_feasible(counts));
 
     let setting = Setting::new(Purpose::Prove { passes: 0 }, Today::Fixed(options.today.day()));
-    let mut solver = Solver::new(form, Setting { only: options.only, ..setting });
+    let mut solver = Solver::new(form, Setting { only: options.only, is_certain: true, ..setting });
     audit.coverage = Coverage::new(&mut solver, targets.into_iter().zip(counter.interviews));
     audit.gaps = gaps(&mut solver, &audit.coverage);
     Ok(Audit { times: counter.times, answered: counter.answered, ..audit })

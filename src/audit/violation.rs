@@ -4,16 +4,26 @@ use serde::Serialize;
 
 use crate::model::ItemId;
 
+/// What is wrong with a cell or an interview.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
+    /// A question that the routing skips has an answer.
     AnsweredOffRoute,
+    /// A required question was asked, and has no answer.
     RequiredMissing,
+    /// The answer is not among the choices on offer.
     InvalidCode,
+    /// The answer is not of the question's type.
     InvalidValue,
+    /// The question does not accept the answer.
     ConstraintBroken,
+    /// A hard check does not hold.
     CheckFailed,
+    /// A rule about the whole interview does not hold.
     RuleViolated,
+    /// Who was asked differs from the stated universe.
     UniverseMismatch,
+    /// A computed value differs from what its calculation gives.
     WrongCalculation,
     /// Nothing is answered from here to the end.
     BrokeOff,
@@ -26,6 +36,7 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// As the JSON spells it.
     pub fn name(self) -> &'static str {
         match self {
             Self::AnsweredOffRoute => "answered-off-route",

@@ -39,6 +39,8 @@ pub struct Setting<'f> {
     pub profile: Option<&'f Profile>,
     /// Consider only respondents for whom this holds.
     pub only: Option<&'f Expr>,
+    /// Consider only respondents whose route is not [uncertain](Questionnaire::uncertain).
+    pub is_certain: bool,
 }
 
 impl Setting<'_> {
@@ -55,6 +57,7 @@ impl Setting<'_> {
             rows_of: FxHashMap::default(),
             profile: None,
             only: None,
+            is_certain: false,
         }
     }
 }
@@ -201,7 +204,7 @@ pub enum Cause {
     Depth(Option<ItemId>),
     /// Keeps the passes of an unrolled interview in step.
     Unrolling,
-    /// [`Setting::only`].
+    /// [`Setting::only`] and [`Setting::is_certain`].
     Only,
 }
 
@@ -221,6 +224,8 @@ pub struct Visit {
     pub cell: CellId,
     /// What must have been passed to get here.
     pub moment: Moment,
+    /// When a person does. That is later for what a later answer reveals, which waits for the end.
+    pub turn: Moment,
     /// The interview gets here, whatever the item's own condition says.
     pub arrives: Term,
     pub entered: Term,
@@ -328,6 +333,8 @@ pub struct Circuit<'f> {
     pub first_readers: FxHashMap<SlotId, CellId>,
     /// For each value that cannot be worked out, the operation and arguments that it stands for.
     pub stands_for: FxHashMap<SlotId, (Arc<str>, Arguments)>,
+    /// The items that may be read by number in a row past those that were unrolled.
+    pub read_beyond: Vec<ItemId>,
     /// By a loop's row: the profile's entries for the loop's size, each with its condition.
     pub sizes: FxHashMap<CellId, Vec<(Term, usize)>>,
     /// Under [`Purpose::Run`]: whether the pass ends in a backward jump.

@@ -238,7 +238,7 @@ pub fn run(arguments: &Arguments) -> Result<Status, Failure> {
         },
         profile: loaded.profile.as_ref(),
         only: loaded.only.as_ref(),
-        given: existing.as_deref(),
+        given: existing.map(Into::into),
         skip_self_loops: tuning.skip_self_loops,
         strength: tuning.strength.unwrap_or(Strength::Of(2)),
         max_length: tuning.max_length,
@@ -246,7 +246,7 @@ pub fn run(arguments: &Arguments) -> Result<Status, Failure> {
         probability: tuning.probability,
         by_cost: tuning.by_cost,
         limit: tuning.limit.map(|limit| limit.get() as usize),
-        failing: &failing,
+        failing,
         ..Options::new(&criteria, common.today().day())
     };
     let plan = plan::plan(&loaded.form, &options).map_err(|error| match error {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::circuit::{Circuit, Node, Order, Term, Terms};
+use crate::circuit::{Circuit, Node, Order, Purpose, Setting, Term, Terms, Today};
 use crate::model::{AnswerType, Arithmetic, Function, ItemId, Site};
 
 /// The numbers above `low`, up to and including `high`.
@@ -53,7 +53,20 @@ fn is_whole(circuit: &Circuit<'_>, item: ItemId) -> bool {
 }
 
 /// By question, for those that routing conditions compare with constants.
+///
+/// They are the same whatever a circuit was compiled for. Each row of a loop compares its count
+/// with a constant, so two rows are looked at: none, one, and more.
 pub fn classes(circuit: &Circuit<'_>) -> FxHashMap<ItemId, Vec<Class>> {
+    let (form, own) = (circuit.form, &circuit.setting);
+    let setting = Setting { rows: 2, ..Setting::new(Purpose::Run, Today::Fixed(own.today.day())) };
+    let has_loops = form.items().any(|(_, item)| item.as_loop().is_some());
+    match (own.purpose, own.today) == (setting.purpose, setting.today) && !has_loops {
+        true => classes_in(circuit),
+        false => classes_in(&Circuit::new(form, setting)),
+    }
+}
+
+fn classes_in(circuit: &Circuit<'_>) -> FxHashMap<ItemId, Vec<Class>> {
     let terms = &circuit.terms;
     let routes = |site: Site| {
         matches!(

@@ -1,6 +1,7 @@
 //! What interviews can cover, how much of it is feasible, and how much some interviews did.
 
 mod classes;
+pub mod routes;
 mod target;
 pub mod words;
 
@@ -28,11 +29,16 @@ pub enum Status {
     Undecided,
 }
 
+/// How many of a criterion's targets are covered.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 pub struct Share {
+    /// Those that an interview met.
     pub covered: usize,
+    /// Those that some finished interview can meet, covered or not.
     pub feasible: usize,
+    /// Those that it is proved none can.
     pub infeasible: usize,
+    /// Those of which neither is known.
     pub undecided: usize,
 }
 

@@ -1,9 +1,9 @@
 //! Faults planted on purpose, at most one in a row, with a key to them.
 
-use crate::circuit::{CellId, Circuit, SlotId, Substitution, Term, ranges};
+use crate::circuit::{CellId, Circuit, Origin, SlotId, Substitution, Term, ranges};
 use crate::data::write::{CsvDialect, Planted, Respondents};
 use crate::data::{Content, Conventions, Portion, Table};
-use crate::interview::{Batch, LANES, Lanes, each_lane, has_lane};
+use crate::interview::{Batch, Doubts, LANES, Lanes, each_lane, has_lane};
 use crate::model::{AnswerType, Question, Role, Type};
 use crate::sample::{Dice, mix, write_text};
 
@@ -39,6 +39,8 @@ struct Target {
 pub struct Injector {
     rate: f64,
     targets: Vec<Target>,
+    /// Values that come from outside the questionnaire and have no column.
+    outside: Vec<SlotId>,
 }
 
 /// A planted fault, as the key tells it.
@@ -89,7 +91,8 @@ impl Injector {
                 }
             }
         }
-        Self { rate, targets }
+        let is_outside = |slot: &SlotId| matches!(circuit.slot(*slot).origin, Origin::Unknown(_));
+        Self { rate, targets, outside: circuit.slot_ids().filter(is_outside).collect() }
     }
 
     /// What a batch must work out.
@@ -111,14 +114,18 @@ impl Injector {
         keys: &[u64; LANES],
         unreached: &[Lanes],
     ) -> Vec<Entry<'_>> {
-        let mut entries = Vec::new();
+        // No data shows whether a condition given in prose held, so breaking it is no fault.
+        let (mut entries, mut doubts) = (Vec::new(), Doubts::default());
+        self.outside.iter().for_each(|&slot| doubts.add(slot, Lanes::MAX));
+        let asked = self.targets.iter().map(|target| circuit.cell(target.cell).asked);
+        let in_doubt: Vec<Lanes> = asked.map(|asked| doubts.about(circuit, batch, asked)).collect();
         for lane in each_lane(lanes) {
             let mut dice = Dice::new(mix(keys[lane], u64::MAX - 1));
             if !dice.chance(self.rate) {
                 continue;
             }
             let holds = |term| has_lane(batch.holds(term), lane);
-            let suits = |fault: Fault, target: &Target| {
+            let suits = |fault: Fault, target: &Target, in_doubt: Lanes| {
                 let is_answered = has_lane(batch.filled(target.slot), lane);
                 let is_asked = holds(circuit.cell(target.cell).asked);
                 let suits = match fault {
@@ -129,6 +136,7 @@ impl Injector {
                     }
                 };
                 suits
+                    && (fault == Fault::OutOfRange || !has_lane(in_doubt, lane))
                     && target.row.is_none_or(|row| holds(circuit.cell(row).asked))
                     && !unreached
                         .get(target.cell.index())
@@ -136,8 +144,12 @@ impl Injector {
             };
             let faults = FAULTS.iter().cycle().skip(dice.below(FAULTS.len())).take(FAULTS.len());
             let chosen = faults.into_iter().find_map(|&(fault, kind)| {
-                let suitable: Vec<&Target> =
-                    self.targets.iter().filter(|target| suits(fault, target)).collect();
+                let suitable = self
+                    .targets
+                    .iter()
+                    .zip(&in_doubt)
+                    .filter(|&(target, &doubt)| suits(fault, target, doubt));
+                let suitable: Vec<&Target> = suitable.map(|(target, _)| target).collect();
                 let target = *dice.one_of(&suitable)?;
                 let value = match fault {
                     Fault::OffRoute => dice.one_of(&target.fair)?,

@@ -19,7 +19,9 @@ pub use given::{Existing, Statement};
 pub use replay::make_room;
 pub use views::{Decisions, Screen};
 
-use crate::circuit::{Circuit, Purpose, Setting, Today};
+use std::rc::Rc;
+
+use crate::circuit::{Purpose, Setting, Today};
 use crate::coverage::{Share, Status};
 use crate::model::{Expr, ItemId, Profile, Questionnaire};
 use crate::solve::Solver;
@@ -33,10 +35,12 @@ const MOST_AIMS: usize = 2_000_000;
 const PACKED_ROWS: u32 = 3;
 const PACKED_PASSES: u32 = 6;
 
+/// How many answers `pairs` combines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Strength {
     /// Combinations of this many answers.
     Of(usize),
+    /// Combinations of all the routing answers.
     All,
 }
 
@@ -49,7 +53,7 @@ pub struct Options<'a> {
     pub profile: Option<&'a Profile>,
     pub only: Option<&'a Expr>,
     /// Tests that exist already. What they cover is not planned again.
-    pub given: Option<&'a dyn Existing>,
+    pub given: Option<Rc<dyn Existing + 'a>>,
     /// Leave out the answers that only return to the same question.
     pub skip_self_loops: bool,
     pub strength: Strength,
@@ -62,7 +66,7 @@ pub struct Options<'a> {
     /// The most interviews of `likely`, `paths` and `random`.
     pub limit: Option<usize>,
     /// For `around`.
-    pub failing: &'a [Trace],
+    pub failing: Vec<Trace>,
 }
 
 impl Options<'_> {
@@ -81,7 +85,7 @@ impl Options<'_> {
             probability: None,
             by_cost: false,
             limit: None,
-            failing: &[],
+            failing: Vec::new(),
         }
     }
 }
@@ -214,11 +218,10 @@ pub fn plan<'f>(form: &'f Questionnaire, options: &Options<'f>) -> Result<Plan<'
     let setting = Setting {
         profile: options.profile,
         only: options.only,
+        is_certain: true,
         ..Setting::new(Purpose::Run, Today::Fixed(options.today))
     };
-    let purpose = Purpose::Prove { passes: PACKED_PASSES };
-    let solver =
-        Solver::of(Circuit::new(form, Setting { purpose, rows: PACKED_ROWS, ..setting.clone() }));
+    let solver = Solver::starting_with(form, setting.clone(), PACKED_ROWS, PACKED_PASSES);
     let mut planner = Planner { options, solver, interviewer: Interviewer::new(form, setting) };
     let (asked, all) = criteria_of(form, options);
     let mut aims = Vec::new();
@@ -226,7 +229,7 @@ pub fn plan<'f>(form: &'f Questionnaire, options: &Options<'f>) -> Result<Plan<'
         aims.extend(criterion.aims(&mut planner)?.into_iter().map(|aim| (criterion, aim)));
     }
     let is_given = given::met(
-        options.given,
+        options.given.as_deref(),
         &mut planner.interviewer,
         &aims.iter().map(|(_, aim)| &**aim).collect::<Vec<_>>(),
     )?;

@@ -9,6 +9,7 @@ pub mod learn;
 mod numbers;
 pub mod plan;
 pub mod report;
+mod routes;
 pub mod rules;
 pub mod run;
 pub mod sarif;

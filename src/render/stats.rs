@@ -1,43 +1,18 @@
 //! What `stats` found.
 
-use num_bigint::BigUint;
 use serde_json::{Map, Value, json};
 
 use super::numbers::{figure, tidy};
+use super::routes::{count, count_json, large};
 use super::{brief, counted, table, thousands};
 use crate::model::{Item, Questionnaire};
 use crate::report::words;
-use crate::stats::{Count, Extreme, Figure, OPEN_ROWS, Respondents, Stats};
+use crate::stats::{Extreme, Figure, Respondents, Stats};
 
 /// Unless all is asked for, a table stops after so many rows.
 const MOST_ROWS: usize = 25;
 const MOST_ANSWERS: usize = 8;
 const BARS: usize = 12;
-
-/// In full up to a trillion, and then as a power of ten that is no less.
-fn large(number: &BigUint) -> String {
-    match number.to_string() {
-        digits if digits.len() <= 12 => thousands(digits),
-        digits => format!(
-            "{:.2}e{}",
-            (digits[..3].parse().unwrap_or(0.0) + 1.0) / 100.0,
-            digits.len() - 1
-        ),
-    }
-}
-
-pub fn count(count: &Count) -> String {
-    match count {
-        Count::Exact(count) if count.bits() > 39 => format!("about {}", large(count)),
-        Count::Exact(count) => large(count),
-        Count::AtMost(count) => format!("at most {}", large(count)),
-        Count::Unbounded(None) => "unbounded".into(),
-        Count::Unbounded(Some(within)) => {
-            format!("unbounded (at most {} within {OPEN_ROWS} rows)", large(within))
-        }
-        Count::Unknown => "too many to count".into(),
-    }
-}
 
 fn estimate(Figure { value, interval }: Figure, times: f64) -> String {
     let range = interval
@@ -193,21 +168,6 @@ pub fn text(form: &Questionnaire, stats: &Stats, sample: u64, shows_all: bool) -
     text
 }
 
-/// The count, and of what kind it is.
-fn count_json(count: &Count) -> Map<String, Value> {
-    let (number, kind, within) = match count {
-        Count::Exact(count) => (count.to_string(), "exact", None),
-        Count::AtMost(count) => (count.to_string(), "at-most", None),
-        Count::Unbounded(within) => ("unbounded".into(), "unbounded", within.as_ref()),
-        Count::Unknown => ("unknown".into(), "unknown", None),
-    };
-    let within = within.map(|within| ("routes_within_two_rows".into(), json!(within.to_string())));
-    [("routes".into(), json!(number)), ("routes_are".into(), json!(kind))]
-        .into_iter()
-        .chain(within)
-        .collect()
-}
-
 fn respondents_json(form: &Questionnaire, one: &Respondents, sample: u64) -> Map<String, Value> {
     let (shares, names) = (one.long_run_shares(), form.column_names());
     let questions = shown(form).map(|(nth, _)| {
@@ -246,7 +206,7 @@ pub fn json(form: &Questionnaire, stats: &Stats, sample: u64) -> Value {
     };
     let extreme = |extreme: &Option<Extreme>| match extreme {
         Some(Extreme { questions, bound, ways, example }) => {
-            json!({"questions": questions, "exact": questions == bound, "bound": bound, "ways": ways.as_ref().map(BigUint::to_string), "example": example})
+            json!({"questions": questions, "exact": questions == bound, "bound": bound, "ways": ways.as_ref().map(ToString::to_string), "example": example})
         }
         None => json!({"questions": null}),
     };

@@ -102,7 +102,7 @@ impl Guess<'_, '_, '_> {
         let slot = self.circuit.slot(id);
         let is_kept = self.recipe.keeps_default && self.recipe.is_usual(self.odds);
         let Some(default) = slot.default.filter(|_| is_kept) else { return false };
-        if self.manner == Manner::Exploring && self.dice.chance(0.5) {
+        if self.manner == Manner::Exploring && !self.recipe.is_stamp && self.dice.chance(0.5) {
             return false;
         }
         match batch.value(terms, default.term, lane) {

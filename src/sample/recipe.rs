@@ -29,6 +29,8 @@ pub struct Recipe {
     pub is_filtered: bool,
     /// It is an input, or is filled in from other answers, which people seldom overrule.
     pub keeps_default: bool,
+    /// The instrument fills it with the present moment, which nobody can choose.
+    pub is_stamp: bool,
     pub measure: Measure,
     /// Of the number, the number that a text spells, or the ticks.
     pub ranges: Vec<Range>,
@@ -129,6 +131,10 @@ impl Kitchen<'_, '_> {
             keeps_default: self.circuit.question(id).is_some_and(|(_, question)| {
                 let default = question.default.as_ref();
                 default.is_some_and(|from| question.role == Role::Input || !from.reads().is_empty())
+            }),
+            is_stamp: self.circuit.question(id).is_some_and(|(_, question)| {
+                let default = question.default.as_ref().filter(|_| question.role == Role::Input);
+                default.is_some_and(|from| matches!(from.kind, ExprKind::Now | ExprKind::Today))
             }),
             measure,
             ranges: Vec::new(),

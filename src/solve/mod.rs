@@ -133,12 +133,25 @@ pub struct Solver<'f> {
     levels: Vec<Level<'f>>,
     /// By level.
     depths: Vec<Depth>,
+    /// The rows, and the further passes, of the first unrolling.
+    least: (u32, u32),
 }
 
 impl<'f> Solver<'f> {
     /// The setting's rows and passes are the solver's to choose.
     pub fn new(form: &'f Questionnaire, setting: Setting<'f>) -> Self {
-        let mut solver = Self { form, setting, levels: Vec::new(), depths: Vec::new() };
+        Self::starting_with(form, setting, ROWS[0], PASSES[0])
+    }
+
+    /// A solver whose first unrolling has room for more than the usual.
+    pub fn starting_with(
+        form: &'f Questionnaire,
+        setting: Setting<'f>,
+        rows: u32,
+        passes: u32,
+    ) -> Self {
+        let least = (rows, passes);
+        let mut solver = Self { form, setting, levels: Vec::new(), depths: Vec::new(), least };
         solver.unroll(Depth::new());
         solver
     }
@@ -150,6 +163,7 @@ impl<'f> Solver<'f> {
             setting: circuit.setting.clone(),
             levels: vec![Level::new(circuit)],
             depths: Vec::new(),
+            least: (0, 0),
         }
     }
 
@@ -167,8 +181,12 @@ impl<'f> Solver<'f> {
             .iter()
             .map(|level| level.circuit.cells.len().max(level.circuit.slots.len()))
             .sum();
-        let passes =
-            *PASSES.get(depth.get(&None).copied().unwrap_or(0)).filter(|_| size < MOST_CELLS)?;
+        let at_step = |steps: [u32; 4], least: u32, step: usize| {
+            [least].into_iter().chain(steps.into_iter().filter(|&more| more > least)).nth(step)
+        };
+        let (rows, passes) = self.least;
+        let passes = at_step(PASSES, passes, depth.get(&None).copied().unwrap_or(0))
+            .filter(|_| size < MOST_CELLS)?;
         let purpose = if self.setting.purpose == Purpose::GoBack {
             Purpose::GoBack
         } else {
@@ -176,9 +194,9 @@ impl<'f> Solver<'f> {
         };
         let rows_of = depth.iter().filter_map(|(&repeat, &step)| Some((repeat?, step)));
         let rows_of = rows_of
-            .map(|(repeat, step)| Some((repeat, *ROWS.get(step)?)))
+            .map(|(repeat, step)| Some((repeat, at_step(ROWS, rows, step)?)))
             .collect::<Option<_>>()?;
-        let setting = Setting { purpose, rows: ROWS[0], rows_of, ..self.setting.clone() };
+        let setting = Setting { purpose, rows, rows_of, ..self.setting.clone() };
         self.levels.push(Level::new(Circuit::new(self.form, setting)));
         self.depths.push(depth);
         Some(self.levels.len() - 1)

@@ -221,7 +221,7 @@ impl<'a> Query<'a> {
         reasons.filter_map(|reason| self.reasons.get(&reason)).chain(self.usual.get(&slot)).copied()
     }
 
-    fn hope(&mut self, hope: Hope, bit: Bit) {
+    pub fn hope(&mut self, hope: Hope, bit: Bit) {
         self.literal(bit);
         self.hopes.push((hope, bit));
     }

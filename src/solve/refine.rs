@@ -4,7 +4,7 @@ use super::encode::{Encoder, Encoding};
 use super::linear::to_float;
 use super::logic::Gate;
 use super::pool::Run;
-use super::query::Query;
+use super::query::{Hope, Query};
 use super::support::Support;
 use crate::circuit::{Circuit, Node, Origin, Sort, Term, Terms};
 use crate::interview::{Batch, each_lane, has_lane};
@@ -86,6 +86,8 @@ pub fn learn(
         }
         let (when, then) = lemma(encoder.circuit, batch, lane, term);
         let (when, then) = (encoder.bit(when), encoder.bit(then));
+        // With the same arguments again, the next model will be right about it.
+        query.hope(Hope::Replayable, when);
         let lemma = encoder.known.logic.implies(when, then);
         if !encoder.known.axioms.get(&term).is_some_and(|known| known.contains(&lemma)) {
             encoder.assume(term, lemma);

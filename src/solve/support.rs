@@ -16,6 +16,9 @@ use crate::circuit::{Circuit, Node, SlotId, Sort, Term};
 use crate::model::{AnswerType, Function, Type, Value};
 use crate::sample::Pin;
 
+/// The longest list that is made up for a text whose words are counted.
+const MOST_WORDS: f64 = 100.0;
+
 #[derive(Debug, Default)]
 pub struct Support {
     /// Each as it holds in the model.
@@ -282,6 +285,15 @@ impl Support {
             let (term, value) = (known.variables[variable].term, to_float(value));
             match terms.node(term) {
                 Node::Typed(slot) => pins.entry(*slot).or_default().value = Some(value.into()),
+                Node::Apply(Function::CountSelected, text)
+                    if (1.0..=MOST_WORDS).contains(&value) =>
+                {
+                    if let Some(slot) = typed(text[0]).filter(|&slot| !terms.leaves(slot).several) {
+                        let words = (1..=value as usize).map(|nth| format!("code{nth}"));
+                        let words = words.collect::<Vec<_>>().join(" ");
+                        pins.entry(slot).or_default().value.get_or_insert(words.into());
+                    }
+                }
                 Node::Apply(function, text)
                     if function.reads_a_date()
                         || matches!(function, Function::Number | Function::Length) =>

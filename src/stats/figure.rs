@@ -3,25 +3,27 @@
 /// The normal deviate of a 95% interval.
 const Z: f64 = 1.96;
 
+/// A chance or a mean.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Figure {
+    /// Exact, unless there is an interval.
     pub value: f64,
     /// With 95% confidence, if it is simulated.
     pub interval: Option<[f64; 2]>,
 }
 
 impl Figure {
-    pub fn exact(value: f64) -> Self {
+    pub(crate) fn exact(value: f64) -> Self {
         Self { value, interval: None }
     }
 
-    pub fn mean(value: f64, variance: f64, count: f64) -> Self {
+    pub(crate) fn mean(value: f64, variance: f64, count: f64) -> Self {
         let margin = Z * (variance.max(0.0) / count).sqrt();
         Self { value, interval: Some([value - margin, value + margin]) }
     }
 
     /// Wilson's interval, which is right for shares near 0 and 1 too.
-    pub fn share(part: f64, count: f64) -> Self {
+    pub(crate) fn share(part: f64, count: f64) -> Self {
         let middle = (part + Z * Z / 2.0) / (count + Z * Z);
         let margin = Z * (part * (count - part) / count + Z * Z / 4.0).sqrt() / (count + Z * Z);
         let value = part / count;

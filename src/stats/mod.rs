@@ -1,26 +1,26 @@
 //! How long and how tangled a questionnaire is.
 //!
 //! Where its [state graph](crate::states) fits, everything is exact: [counts](small) and
-//! [chances](chain). Otherwise routes come from a [decision diagram](large), and chances from
+//! [chances](chain). Otherwise routes come from a [decision diagram](crate::coverage::routes), and chances from
 //! [simulation](simulate).
 
 mod chain;
-mod diagram;
 mod duration;
-mod encode;
+mod extremes;
 mod figure;
-mod large;
-mod order;
 mod simulate;
 mod small;
 
 pub use figure::{Figure, Respondents};
 
+pub use crate::coverage::routes::{Count, Routes};
+
 use num_bigint::BigUint;
 
 use crate::circuit::{Purpose, Setting, Today};
+use crate::coverage::routes::{RouteSet, Unrolled, sections};
 use crate::coverage::{self, Criterion};
-use crate::model::{Expr, ItemId, Kind, Passes, Profile, Questionnaire};
+use crate::model::{Expr, ItemId, Profile, Questionnaire};
 use crate::plan::aim::{Aim, Aims};
 use crate::plan::criteria::targets;
 use crate::plan::tour::marks;
@@ -28,14 +28,11 @@ use crate::routing::RoutingGraph;
 use crate::solve::{Goal, Solver};
 use crate::states::StateGraph;
 use crate::trace::{Interviewer, Trace};
-use large::Large;
 
 /// The outcome of an interview for which no jump names one.
 pub const COMPLETE: &str = "complete";
-/// The rows with which the routes are counted of a loop that can have any number.
-pub const OPEN_ROWS: u32 = 2;
-/// A loop whose count can be higher than this is as good as open.
-const MOST_ROWS: u32 = 100;
+/// Steps for counting routes.
+const BUDGET: usize = 12_000_000;
 
 #[derive(Clone, Debug)]
 pub struct Options<'a> {
@@ -51,23 +48,6 @@ impl Options<'_> {
     pub fn new(today: f64) -> Self {
         Self { today, seed: 0, profile: None, only: None, interviews: 10_000 }
     }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Count {
-    Exact(BigUint),
-    AtMost(BigUint),
-    /// Where only loops without a maximum make it so: at most how many have up to [`OPEN_ROWS`].
-    Unbounded(Option<BigUint>),
-    /// It jumps back, and has too many states to follow.
-    Unknown,
-}
-
-#[derive(Clone, Debug)]
-pub struct Routes {
-    pub whole: Count,
-    /// For each section and loop: the different things that are shown of it, nothing included.
-    pub sections: Vec<(ItemId, Count)>,
 }
 
 /// The shortest or the longest interview.
@@ -117,43 +97,27 @@ pub struct Stats {
     pub simulated: Option<u64>,
 }
 
-fn sections(form: &Questionnaire) -> impl Iterator<Item = ItemId> {
-    form.items()
-        .filter(|(_, item)| matches!(item.kind, Kind::Section { .. } | Kind::Loop(_)))
-        .map(|(id, _)| id)
-}
-
 /// What the figures are worked out from.
 struct Counter<'f> {
-    interviewer: Interviewer<'f>,
+    unrolled: Unrolled<'f>,
     solver: Solver<'f>,
-    /// The loops that can have any number of rows.
-    open: Vec<ItemId>,
     branches: Aims,
     graph: Option<StateGraph>,
-    large: Option<Large>,
+    /// Where there is no graph, and nothing jumps back.
+    routes: Option<RouteSet>,
 }
 
 impl<'f> Counter<'f> {
     fn new(form: &'f Questionnaire, options: &Options<'f>) -> Self {
         let purpose = Purpose::Prove { passes: 0 };
-        let mut setting = Setting {
+        let setting = Setting {
             profile: options.profile,
             only: options.only,
             ..Setting::new(purpose, Today::Fixed(options.today))
         };
-        let (mut solver, mut open) = (Solver::new(form, setting.clone()), Vec::new());
-        for (id, item) in form.items() {
-            if item.as_loop().is_some_and(|repeat| {
-                repeat.max.is_none()
-                    && matches!(repeat.passes, Passes::Count(_) | Passes::Until(_) | Passes::AtWill)
-            }) {
-                let most = most_rows(&mut solver, id);
-                open.extend(most.is_none().then_some(id));
-                setting.rows_of.insert(id, most.unwrap_or(OPEN_ROWS));
-            }
-        }
-        let mut interviewer = Interviewer::new(form, setting);
+        let mut solver = Solver::new(form, setting.clone());
+        let mut unrolled = Unrolled::new(&mut solver, setting);
+        let Unrolled { interviewer, open } = &mut unrolled;
         let circuit = &mut interviewer.circuit;
         let branches = targets::branches(circuit);
         let classes: Vec<_> = targets::of(circuit, Criterion::Answers)
@@ -163,12 +127,12 @@ impl<'f> Counter<'f> {
             circuit,
             branches.iter().map(|aim| &**aim).chain(classes.iter().map(|class| class as &dyn Aim)),
         );
-        let graph = open.is_empty().then(|| StateGraph::whole(&mut interviewer, &marks)).flatten();
-        Self { interviewer, solver, open, branches, graph, large: None }
+        let graph = open.is_empty().then(|| StateGraph::whole(interviewer, &marks)).flatten();
+        Self { unrolled, solver, branches, graph, routes: None }
     }
 
     fn routes(&mut self) -> Routes {
-        let circuit = &self.interviewer.circuit;
+        let circuit = &self.unrolled.interviewer.circuit;
         let form = circuit.form;
         let counted = |graph: &StateGraph| {
             let within = |items: std::ops::RangeInclusive<ItemId>| {
@@ -183,29 +147,15 @@ impl<'f> Counter<'f> {
         if let Some(routes) = self.graph.as_ref().and_then(counted) {
             return routes;
         } else if circuit.jumps_back {
-            let goes_round = StateGraph::likeliest(&mut self.interviewer, &[]).has_cycle();
+            let goes_round = StateGraph::likeliest(&mut self.unrolled.interviewer, &[]).has_cycle();
             let whole = if goes_round { Count::Unbounded(None) } else { Count::Unknown };
             return Routes {
                 whole,
                 sections: sections(form).map(|id| (id, Count::Unknown)).collect(),
             };
         }
-        let mut routes = self.large.insert(Large::new(&mut self.interviewer)).routes.clone();
-        let each = routes.sections.iter_mut().map(|(id, count)| (Some(*id), count));
-        for (section, count) in each.chain([(None, &mut routes.whole)]) {
-            let (Count::Exact(within) | Count::AtMost(within)) = count else { continue };
-            let is_open = |&repeat: &ItemId| {
-                let second_passes = form
-                    .items()
-                    .filter(|&(id, item)| item.as_loop().is_some() && form.roster(id) == repeat);
-                second_passes.into_iter().any(|(id, _)| {
-                    section.is_none_or(|own| form.encloses(own, id) || form.encloses(id, own))
-                })
-            };
-            if self.open.iter().any(is_open) {
-                *count = Count::Unbounded(Some(within.clone()));
-            }
-        }
+        let (routes, set) = self.unrolled.count(&sections(form).collect::<Vec<_>>(), BUDGET);
+        self.routes = Some(set);
         routes
     }
 
@@ -216,19 +166,20 @@ impl<'f> Counter<'f> {
     ) -> [Option<Extreme>; 2] {
         if let Some(graph) = &self.graph {
             return [
-                small::shortest(&self.interviewer, graph),
-                small::longest(&self.interviewer, graph),
+                small::shortest(&self.unrolled.interviewer, graph),
+                small::longest(&self.unrolled.interviewer, graph),
             ];
         }
-        let Interviewer { circuit, script } = &self.interviewer;
-        let mut solver = self.large.is_some().then(|| Solver::of(circuit.clone()));
+        let Interviewer { circuit, script } = &self.unrolled.interviewer;
+        let mut solver = self.routes.is_some().then(|| Solver::of(circuit.clone()));
         [false, true].map(|is_longest| {
             if is_longest && !is_bounded {
                 return None;
             }
-            let large = self.large.as_mut().zip(solver.as_mut());
-            let (bound, found) = large
-                .map_or((0, None), |(large, solver)| large.extreme(solver, script, is_longest));
+            let (bound, found) =
+                self.routes.as_mut().zip(solver.as_mut()).map_or((0, None), |(routes, solver)| {
+                    extremes::extreme(routes, solver, script, is_longest)
+                });
             let (questions, example) = match found {
                 Some(found) => return Some(found),
                 None => seen[usize::from(is_longest)].take()?,
@@ -244,7 +195,7 @@ impl<'f> Counter<'f> {
 
     fn exact_chances(&self, seconds: &[f64]) -> Option<(Vec<Respondents>, Option<Rarest>)> {
         let (circuit, graph) = (
-            &self.interviewer.circuit,
+            &self.unrolled.interviewer.circuit,
             self.graph.as_ref().filter(|graph| graph.has_exact_chances())?,
         );
         if graph.edges().next().is_none() {
@@ -270,7 +221,7 @@ impl<'f> Counter<'f> {
 
     /// From how many of some interviews took each branch.
     fn rarest(&mut self, counts: &[u64], interviews: u64) -> Option<Rarest> {
-        let form = self.interviewer.circuit.form;
+        let form = self.unrolled.interviewer.circuit.form;
         let feasible = self.branches.iter().zip(counts).filter(|&(branch, &count)| {
             count > 0
                 || self
@@ -288,19 +239,6 @@ impl<'f> Counter<'f> {
             unseen,
         })
     }
-}
-
-/// The rows that a loop without a stated maximum is known to stay within.
-fn most_rows(solver: &mut Solver<'_>, id: ItemId) -> Option<u32> {
-    if let Some(&ceiling) = solver.circuit(0).ceilings.get(&id) {
-        return (ceiling <= MOST_ROWS).then_some(ceiling);
-    }
-    let circuit = solver.circuit(0);
-    let visits = circuit.visits[id.index()].iter();
-    let beyond =
-        visits.filter(|visit| circuit.cell(visit.cell).rows.last().is_some_and(|row| row.generic));
-    let goals = beyond.map(|visit| Goal::finishing([visit.entered])).collect();
-    solver.find_at(0, goals).is_impossible().then_some(OPEN_ROWS)
 }
 
 /// The route counts alone.

@@ -7,7 +7,7 @@ use std::process::Command;
 use routeproof::audit::{Audit, Kind, Options, audit};
 use routeproof::circuit::Today;
 use routeproof::data::dates_spelt;
-use routeproof::model::{ExprKind, calendar};
+use routeproof::model::calendar;
 use routeproof::read::{self, ReadOptions};
 
 use crate::odk::corpus;
@@ -143,15 +143,9 @@ fn planting_faults(form: &Path, layout: &str) -> Option<Vec<String>> {
         .iter()
         .filter(|found| !planted.contains(&found.row))
         .map(|found| format!("{found:?}"));
-    // No data shows that a condition given in prose did not hold.
-    let form = read::questionnaire(form, &ReadOptions::default()).unwrap();
-    let is_prose = |kind: &ExprKind| matches!(kind, ExprKind::Unknown { .. });
-    let has_prose =
-        form.items().flat_map(|(_, item)| &item.condition).any(|test| is_prose(&test.kind));
     Some(
         planted
             .difference(&found)
-            .filter(|_| !has_prose)
             .map(|row| format!("missed row {row}"))
             .chain(false_alarms)
             .collect(),

@@ -1,6 +1,6 @@
 //! Plans of real questionnaires, against `audit` and JavaRosa.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::Value;
@@ -16,38 +16,56 @@ fn json(folder: &Path, job: &str, form: &Path, options: &str) -> Value {
     serde_json::from_slice(&output.stdout).unwrap()
 }
 
+fn questionnaires() -> Vec<PathBuf> {
+    corpus(&["xforms", "xlsforms", "redcap", "ddi", "limesurvey"])
+}
+
 #[test]
 #[ignore = "needs the corpus"]
-fn audit_finds_each_plan_of_branches_valid_and_complete_and_they_take_few_interviews() {
+fn audit_finds_each_plan_valid_and_measures_the_same_coverage() {
     let folder = tempfile::tempdir().unwrap();
-    let (mut planned, mut bound) = (0, 0);
-    for form in corpus(&["xforms", "redcap", "limesurvey"]) {
-        let plan = json(folder.path(), "plan", &form, "--cover branches -o plan.csv");
-        if plan["covered"] == 0 {
-            continue;
+    for form in questionnaires() {
+        for criterion in ["answers", "branches"] {
+            let options = format!("--cover {criterion} -o plan.csv");
+            let plan = json(folder.path(), "plan", &form, &options);
+            let audit = json(folder.path(), "audit", &form, "plan.csv");
+            assert_eq!(audit["coverage"][criterion], plan["criteria"][criterion], "{form:?}");
         }
-        let measured = &json(folder.path(), "audit", &form, "plan.csv")["coverage"]["branches"];
-        assert_eq!(
-            [&measured["covered"], &measured["feasible"]],
-            [&plan["covered"]; 2],
-            "{form:?}"
-        );
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn branches_take_a_tenth_of_the_random_interviews_and_little_more_than_their_bound() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut planned, mut bound, mut random) = (0, 0, 0);
+    for form in questionnaires() {
+        let plan = json(folder.path(), "plan", &form, "--cover branches");
         planned += plan["interviews"].as_array().unwrap().len() as u64;
         bound += plan["lower_bound"].as_u64().unwrap_or(1);
+        // The rarest branch alone takes so many on average, or more than were simulated.
+        let rarest = &json(folder.path(), "stats", &form, "--simulate 2000")["rarest_branch"];
+        random += (1.0 / rarest["probability"].as_f64().unwrap_or(1.0).max(1.0 / 2000.0)) as u64;
     }
-    assert!(2 * planned <= 3 * bound, "{planned} interviews, lower bound {bound}");
+    println!("{planned} interviews, lower bound {bound}, at least {random} random ones");
+    assert!(10 * planned <= random && 2 * planned <= 3 * bound);
 }
 
 #[test]
 #[ignore = "needs the corpus and JavaRosa"]
-fn javarosa_accepts_the_interviews_planned_for_the_who_form() {
-    let (folder, form) =
-        (tempfile::tempdir().unwrap(), package("../shared/corpus/xforms/who-va-2022.xml"));
-    json(folder.path(), "plan", &form, "--cover answers,branches -o plan.csv");
-    let mut replay = Command::new(package("../shared/tools/reference"));
-    replay.current_dir(folder.path()).arg(format!("-Dtoday={TODAY}"));
-    let output = replay.arg("replay").arg(&form).arg("plan.csv").output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
+fn javarosa_accepts_the_planned_interviews() {
+    let folder = tempfile::tempdir().unwrap();
+    let listed = std::fs::read_to_string(package("../shared/corpus/javarosa.tsv")).unwrap();
+    let objections = listed.lines().filter_map(|line| {
+        let form = package(&format!("../shared/corpus/{}", line.split_once("\tyes")?.0));
+        json(folder.path(), "plan", &form, "--cover answers,branches -o plan.csv");
+        let mut replay = Command::new(package("../shared/tools/reference"));
+        replay.current_dir(folder.path()).arg(format!("-Dtoday={TODAY}"));
+        let output = replay.arg("replay").arg(&form).arg("plan.csv").output().unwrap();
+        let told = String::from_utf8_lossy(&output.stdout);
+        (!output.status.success()).then(|| format!("{form:?}\n{told}"))
+    });
+    assert_eq!(objections.collect::<String>(), "");
 }
 
 #[test]

@@ -249,3 +249,14 @@ fn a_rule_breaks_by_going_back_exactly_when_old_answers_can_break_it() {
     }
     assert!(met > 3);
 }
+
+#[test]
+fn two_rows_past_those_that_are_unrolled_can_differ() {
+    let form = crate::traces::form(
+        r#"<question name="n" type="integer" min="0" max="99"/>
+        <loop name="p" count="n" max="99"><question name="x" type="integer"/></loop>
+        <question name="w" type="integer" if="x[7] lt x[8]"/>"#,
+    );
+    let checked = check(&form, &Options::new(Today::Fixed(0.0)));
+    assert!(checked.verdicts.iter().all(|&(_, verdict)| verdict == Verdict::Reached));
+}

@@ -1,12 +1,15 @@
-//! The routes that respondents take under the profile.
+//! The routes that respondents can take, and those that they take under the profile.
 
 use rustc_hash::FxHashMap;
 
-use super::routes::RouteKeys;
+use super::routes::{RouteKeys, sections};
 use crate::audit::Options;
+use crate::circuit::{Purpose, Setting, Today};
+use crate::coverage::routes::{Routes, Unrolled};
 use crate::generate::{self, Source};
 use crate::interview::{LANES, Lanes};
 use crate::model::Questionnaire;
+use crate::solve::Solver;
 
 /// Enough for shares that are right to about two points.
 const SAMPLE: u64 = 40 * LANES as u64;
@@ -37,4 +40,15 @@ pub fn expected_routes(form: &Questionnaire, options: &Options<'_>) -> Vec<FxHas
         }
     }
     expected
+}
+
+/// Steps for counting routes. `stats` takes more, and so may have tighter bounds.
+const BUDGET: usize = 1_500_000;
+
+/// `None` where the interview jumps back, since data shows only the end of such a route.
+pub fn feasible_routes(form: &Questionnaire, options: &Options<'_>) -> Option<Routes> {
+    let setting = Setting::new(Purpose::Prove { passes: 0 }, Today::Fixed(options.today.day()));
+    let setting = Setting { only: options.only, ..setting };
+    let mut unrolled = Unrolled::new(&mut Solver::new(form, setting.clone()), setting);
+    (!unrolled.interviewer.circuit.jumps_back).then(|| unrolled.count(&sections(form), BUDGET).0)
 }

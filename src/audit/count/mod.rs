@@ -4,6 +4,6 @@ mod expected;
 mod routes;
 mod targets;
 
-pub use expected::expected_routes;
+pub use expected::{expected_routes, feasible_routes};
 pub use routes::{BatchRoutes, Route, RouteCounter, RouteTracker, Routes, SectionRoutes, Taken};
 pub use targets::{TargetCounter, Way};

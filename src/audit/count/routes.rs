@@ -8,6 +8,7 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::circuit::{CellId, Circuit, Term};
+use crate::coverage::routes::Count;
 use crate::data::Rows;
 use crate::interview::{Batch, LANES, Lanes, each_lane, has_lane};
 use crate::model::{ItemId, Kind, Questionnaire};
@@ -29,6 +30,21 @@ pub struct Routes {
     pub lengths: Vec<u64>,
 }
 
+impl Routes {
+    /// Adds how many there are to take.
+    pub fn set_feasible(&mut self, counts: crate::coverage::routes::Routes) {
+        let taken = self.sections.iter_mut().map(|section| &mut section.taken);
+        let each = taken.zip(counts.sections.into_iter().map(|(_, count)| count));
+        for (taken, count) in each.chain([(&mut self.whole, counts.whole)]) {
+            taken.feasible = match count {
+                // A bound that simulated respondents reach is the number itself.
+                Count::AtMost(most) if most == taken.simulated.into() => Count::Exact(most),
+                count => count,
+            };
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct SectionRoutes {
     pub item: ItemId,
@@ -41,10 +57,14 @@ pub struct SectionRoutes {
 pub struct Taken {
     /// Different routes.
     pub distinct: usize,
+    /// Those that finished interviews can take.
+    pub feasible: Count,
     /// There are more than were told apart.
     pub is_capped: bool,
     /// The share of the profile's respondents whose route some interview took, from a sample.
     pub probability: Option<f64>,
+    /// The different routes in that sample.
+    simulated: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -74,7 +94,7 @@ pub struct RouteKeys {
     so_far: Vec<[u64; LANES]>,
 }
 
-fn sections(form: &Questionnaire) -> Vec<ItemId> {
+pub fn sections(form: &Questionnaire) -> Vec<ItemId> {
     let is_listed = |&id: &ItemId| {
         let inside = (id.0..=form.last_inside(id).0).map(|inner| &form[ItemId(inner)]);
         matches!(form[id].kind, Kind::Section { .. } | Kind::Loop(_))
@@ -225,8 +245,10 @@ impl RouteCounter {
             let probability = (all > 0).then(|| f64::from(met) / f64::from(all));
             Taken {
                 distinct: seen.len().min(MOST_DISTINCT),
+                feasible: Count::Unknown,
                 is_capped: seen.len() > MOST_DISTINCT,
                 probability,
+                simulated: expected.len(),
             }
         });
         let (whole, listed) = (taken.next().unwrap_or_default(), sections(form));

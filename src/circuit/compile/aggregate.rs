@@ -87,23 +87,30 @@ impl<'f> Compiler<'f> {
         }
         let elsewhere = [known.beyond, !self.terms().any(unrolled), name.answered(self.terms())];
         let elsewhere = self.terms().all(elsewhere);
-        let key = format!(
-            "row of {} {:?}",
-            self.circuit.names[item.index()],
-            inner.iter().map(|(_, name)| name.term).collect::<Vec<_>>()
-        );
-        result.asked = self.free_where(elsewhere, &key, Datum::new(Type::Bool, result.asked)).term;
-        result.value = self.free_where(elsewhere, &key, result.value);
+        self.circuit.read_beyond.extend((elsewhere != Term::FALSE).then_some(item));
+        let key = format!("row of {}", self.circuit.names[item.index()]);
+        let rows: Arguments = named.iter().map(|(_, name)| name.term).collect();
+        let asked = Datum::new(Type::Bool, result.asked);
+        result.asked = self.free_where(elsewhere, &key, &rows, asked).term;
+        result.value = self.free_where(elsewhere, &key, &rows, result.value);
         result
     }
 
-    /// `exact`, but any value at all where `free` holds.
-    pub(super) fn free_where(&mut self, free: Term, name: &str, exact: Datum) -> Datum {
+    /// `exact`, but any value at all where `free` holds. Its name and `of` tell it from others.
+    pub(super) fn free_where(
+        &mut self,
+        free: Term,
+        name: &str,
+        of: &[Term],
+        exact: Datum,
+    ) -> Datum {
         if free == Term::FALSE {
             return exact;
         }
-        let mut any =
-            |ty, term| self.outside_value(name, Origin::Free, ty, [free, term][..].into(), free);
+        let mut any = |ty, term| {
+            let arguments = [free, term].iter().chain(of).copied().collect();
+            self.outside_value(name, Origin::Free, ty, arguments, free)
+        };
         let code = if exact.code.is_blank() { exact.code } else { any(Type::Text, exact.code) };
         let anything = Datum { term: any(exact.ty, exact.term), code, ty: exact.ty };
         Datum::choose(free, anything, exact, self.terms())
@@ -143,7 +150,7 @@ impl<'f> Compiler<'f> {
         {
             return Datum::new(Type::Number, self.terms().choose(is_generic, so_far, exact.term));
         }
-        let free = self.free_where(beyond, &format!("{how:?}"), exact);
+        let free = self.free_where(beyond, &format!("{how:?}"), &[], exact);
         // More rows can only add to a count, and only make `any` true or `all` false.
         let terms = self.terms();
         let term = match how {

@@ -107,6 +107,7 @@ impl<'f> Compiler<'f> {
             jumps_back: false,
             first_readers: FxHashMap::default(),
             stands_for: FxHashMap::default(),
+            read_beyond: Vec::new(),
             sizes: FxHashMap::default(),
             goes_on: Term::FALSE,
             carries: Vec::new(),
@@ -262,6 +263,7 @@ impl<'f> Compiler<'f> {
         self.circuit.visits[item.index()].push(Visit {
             cell,
             moment,
+            turn: self.moment,
             arrives,
             entered,
             again,

@@ -78,7 +78,7 @@ impl<'f> Compiler<'f> {
         self.add_slot(Origin::Question { cell, again }, question.answer, asked);
         self.cell_mut(cell).slots.push(slot);
         let answer = self.answer(slot, question, &menu);
-        let answer = self.free_where(menu.beyond, "row picked", answer);
+        let answer = self.free_where(menu.beyond, "row picked", &[], answer);
         self.store_answer(cell, asked, answer);
 
         let picks: Vec<Term> = self.circuit.terms.leaves(slot).picks().collect();

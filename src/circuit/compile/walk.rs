@@ -303,8 +303,9 @@ impl<'f> Compiler<'f> {
             let holds = self.holds(test, &Context::top());
             self.circuit.uncertain.push(holds);
         }
-        if let Some(only) = self.circuit.setting.only {
-            let holds = self.holds(only, &Context::top());
+        let only = self.circuit.setting.only.map(|only| self.holds(only, &Context::top()));
+        let certain = self.circuit.uncertain.iter().filter(|_| self.circuit.setting.is_certain);
+        for holds in certain.map(|&uncertain| !uncertain).chain(only).collect::<Vec<_>>() {
             let moment = Moment(self.circuit.known_at(holds).0.saturating_sub(1));
             self.circuit.requirements.push(Requirement { holds, cause: Cause::Only, moment });
         }

@@ -8,7 +8,7 @@ use crate::plan::{Made, PlanError, Planner, replay};
 use crate::trace::{Disagreement, Step, Trace};
 
 pub fn interviews(planner: &mut Planner<'_, '_>) -> Result<Made, PlanError> {
-    replay::make_room(&mut planner.interviewer, planner.options.failing);
+    replay::make_room(&mut planner.interviewer, &planner.options.failing);
     let bank = Bank::new(planner);
     let (form, mut interview) = (planner.interviewer.circuit.form, planner.interviewer.interview());
     let mut made = Made::default();

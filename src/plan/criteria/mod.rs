@@ -24,29 +24,48 @@ pub use pairs::routing_answers;
 use super::aim::Aims;
 use super::{Made, PlanError, Planner};
 
+/// What a plan covers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Criterion {
+    /// Each question and statement is shown.
     Questions,
+    /// Each choice is picked, and each class of number entered.
     Answers,
+    /// Each condition holds and fails, and each jump is taken.
     Branches,
+    /// Each answer, followed by each answer to the next question.
     Switches,
+    /// Under, at and over each threshold; invalid answers are refused.
     Boundaries,
+    /// Each operand decides its condition, both ways.
     Conditions,
+    /// Each variant of a text is shown.
     Wordings,
+    /// Each two routing answers.
     Pairs,
+    /// None, one and two passes, and the maximum.
     Loops,
+    /// A wrong question or a dropped code in a condition would show.
     Slips,
+    /// McCabe's independent paths.
     Basis,
+    /// Every way through.
     Paths,
+    /// The most probable ways, in order.
     Likely,
+    /// Fresh draws from the profile.
     Random,
+    /// Go back, change an answer that routes, and go on.
     Backtracks,
+    /// The nearest neighbours of failing interviews.
     Around,
 }
 
 impl Criterion {
+    /// What is covered if none is named.
     pub const DEFAULT: [Self; 3] = [Self::Answers, Self::Boundaries, Self::Conditions];
 
+    /// All of them, with their names.
     pub const NAMED: [(&str, Self); 16] = [
         ("questions", Self::Questions),
         ("answers", Self::Answers),
@@ -66,6 +85,7 @@ impl Criterion {
         ("around", Self::Around),
     ];
 
+    /// As `--cover` spells it.
     pub fn name(self) -> &'static str {
         Self::NAMED[self as usize].0
     }

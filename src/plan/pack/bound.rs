@@ -10,9 +10,9 @@ use crate::solve::Goal;
 
 /// The aims from which a set of rivals is grown.
 const SEEDS: usize = 12;
-/// Pairs that the packer may try to fit together, and that the solver may be asked about.
-const MOST_TRIALS: usize = 6_000;
-const MOST_PROOFS: usize = 700;
+/// Steps in which the packer may try to fit pairs together, and the solver to prove that none does.
+const MOST_TRYING: u64 = 3_000_000;
+const MOST_PROVING: u64 = 1_500_000;
 
 /// The options of single choices that an aim cannot do without.
 fn picks(circuit: &Circuit<'_>, ways: &Ways) -> Vec<(SlotId, u32)> {
@@ -30,6 +30,17 @@ fn picks(circuit: &Circuit<'_>, ways: &Ways) -> Vec<(SlotId, u32)> {
         }
     }
     picks
+}
+
+/// An aim for each option of the single choice of which the most are needed.
+fn widest_choice<'a>(needs: impl Iterator<Item = (usize, &'a [(SlotId, u32)])>) -> Vec<usize> {
+    let mut picks: Vec<(SlotId, u32, usize)> = needs
+        .flat_map(|(aim, picks)| picks.iter().map(move |&(slot, option)| (slot, option, aim)))
+        .collect();
+    picks.sort_unstable();
+    picks.dedup_by_key(|&mut (slot, option, _)| (slot, option));
+    let widest = picks.chunk_by(|one, other| one.0 == other.0).max_by_key(|options| options.len());
+    widest.into_iter().flatten().map(|&(.., aim)| aim).collect()
 }
 
 impl Packer<'_, '_> {
@@ -65,11 +76,17 @@ impl Packer<'_, '_> {
                 |a: &(SlotId, u32)| facts[&other].0.iter().any(|b| a.0 == b.0 && a.1 != b.1);
             facts[&one].0.iter().any(differ)
         };
-        let (mut trials, mut best) = (FxHashMap::default(), Vec::new());
-        let mut seeds: Vec<usize> = Vec::new();
+        let mut best = widest_choice(facts.iter().map(|(&aim, (picks, _))| (aim, &picks[..])));
+        let (mut trials, mut seeds) = (FxHashMap::default(), Vec::new());
+        let most_trying = encoded.demands.search.effort + MOST_TRYING;
+        let most_proving = self.solver.effort() + MOST_PROVING;
         for round in 0..SEEDS {
+            if best.len() >= enough {
+                break;
+            }
             let is_new = |aim: &&usize| {
-                seeds.iter().all(|&seed| met_by[seed] != met_by[**aim]) && !best.contains(*aim)
+                seeds.iter().all(|&seed: &usize| met_by[seed] != met_by[**aim])
+                    && !best.contains(*aim)
             };
             let Some(&seed) = candidates.iter().skip(round * round).find(is_new) else { break };
             seeds.push(seed);
@@ -79,8 +96,8 @@ impl Packer<'_, '_> {
                 candidates.iter().partition(|&&aim| round % 2 == 0 && plainly_clash(seed, aim));
             for aim in own.into_iter().chain(others) {
                 let mut clash = |rival: usize| {
-                    let is_affordable =
-                        trials.len() < MOST_TRIALS && !(facts[&aim].1 && facts[&rival].1);
+                    let is_affordable = encoded.demands.search.effort < most_trying
+                        && !(facts[&aim].1 && facts[&rival].1);
                     let both = [&encoded.wishes[rival], &encoded.wishes[aim]];
                     let search = &mut encoded.demands.search;
                     let fit = || {
@@ -97,10 +114,11 @@ impl Packer<'_, '_> {
                 }
             }
             if rivals.len() > best.len() {
-                best = std::cmp::max_by_key(self.proved(rivals, &plainly_clash), best, Vec::len);
-            }
-            if best.len() >= enough {
-                break;
+                best = std::cmp::max_by_key(
+                    self.proved(rivals, &plainly_clash, most_proving),
+                    best,
+                    Vec::len,
+                );
             }
         }
         best.len()
@@ -111,19 +129,18 @@ impl Packer<'_, '_> {
         &mut self,
         rivals: Vec<usize>,
         plainly_clash: &impl Fn(usize, usize) -> bool,
+        most_effort: u64,
     ) -> Vec<usize> {
-        let (mut kept, mut proofs): (Vec<(usize, Term)>, _) = (Vec::new(), 0);
+        let mut kept: Vec<(usize, Term)> = Vec::new();
         for aim in rivals {
             let met = either(self.solver.circuit_mut(0), &self.ways[aim]);
             let excludes = |&(rival, other): &(usize, Term)| {
-                plainly_clash(aim, rival) || {
-                    proofs += 1;
-                    proofs <= MOST_PROOFS
+                plainly_clash(aim, rival)
+                    || self.solver.effort() < most_effort
                         && self
                             .solver
                             .find_at(0, vec![Goal::finishing([met, other])])
                             .is_impossible()
-                }
             };
             if kept.iter().all(excludes) {
                 kept.push((aim, met));

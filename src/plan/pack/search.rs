@@ -53,6 +53,21 @@ struct Variable {
     is_seen: bool,
 }
 
+/// Its first two literals are watched.
+#[derive(Clone, Debug)]
+struct Clause {
+    literals: Vec<Literal>,
+    /// Where the last replacement for a watch was found. The next look starts there.
+    resume: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Watch {
+    clause: u32,
+    /// Another of its literals. While that holds, the clause need not be looked at.
+    excuse: Literal,
+}
+
 /// How far the search has come: along the trail, the wishes, and the demands that need a choice.
 #[derive(Clone, Copy, Debug, Default)]
 struct Progress {
@@ -66,14 +81,16 @@ pub struct Search {
     variables: Vec<Variable>,
     /// By literal.
     holds: Vec<bool>,
-    watches: Vec<Vec<u32>>,
-    clauses: Vec<Vec<Literal>>,
+    watches: Vec<Vec<Watch>>,
+    clauses: Vec<Clause>,
     groups: Vec<Vec<Literal>>,
     trail: Vec<Literal>,
     /// As it stood before each decision.
     levels: Vec<Progress>,
     progress: Progress,
     is_hopeless: bool,
+    /// The literals that have been assigned so far, as a measure of work.
+    pub effort: u64,
 }
 
 impl Search {
@@ -148,8 +165,10 @@ impl Search {
 
     fn watch(&mut self, clause: Vec<Literal>) -> u32 {
         let id = self.clauses.len() as u32;
-        clause[..2].iter().for_each(|literal| self.watches[literal.0 as usize].push(id));
-        self.clauses.push(clause);
+        for (watched, excuse) in [(clause[0], clause[1]), (clause[1], clause[0])] {
+            self.watches[watched.0 as usize].push(Watch { clause: id, excuse });
+        }
+        self.clauses.push(Clause { literals: clause, resume: 2 });
         id
     }
 
@@ -158,6 +177,7 @@ impl Search {
         let variable = &mut self.variables[literal.variable()];
         (variable.level, variable.reason) = (self.levels.len() as u32, reason);
         self.trail.push(literal);
+        self.effort += 1;
     }
 
     fn backtrack(&mut self, level: usize) {
@@ -258,18 +278,25 @@ impl Search {
     fn visit(&mut self, failed: Literal) -> Option<Vec<Literal>> {
         let (mut watching, mut conflict) =
             (std::mem::take(&mut self.watches[failed.0 as usize]), None);
-        watching.retain(|&id| {
-            let (clause, holds) = (&mut self.clauses[id as usize], &self.holds);
+        watching.retain_mut(|watch| {
+            if conflict.is_some() || self.holds(watch.excuse) {
+                return true;
+            }
+            let (id, holds) = (watch.clause, &self.holds);
+            let Clause { literals: clause, resume } = &mut self.clauses[id as usize];
             if clause[0] == failed {
                 clause.swap(0, 1);
             }
             let other = clause[0];
-            if conflict.is_some() || holds[other.0 as usize] {
+            watch.excuse = other;
+            if holds[other.0 as usize] {
                 return true;
             }
-            if let Some(open) = (2..clause.len()).find(|&n| !holds[(!clause[n]).0 as usize]) {
+            let mut others = (*resume..clause.len()).chain(2..*resume);
+            if let Some(open) = others.find(|&n| !holds[(!clause[n]).0 as usize]) {
                 clause.swap(1, open);
-                self.watches[clause[1].0 as usize].push(id);
+                *resume = open;
+                self.watches[clause[1].0 as usize].push(*watch);
                 return false;
             }
             match holds[(!other).0 as usize] {
@@ -303,9 +330,12 @@ impl Search {
             self.variables[last.variable()].is_seen = false;
             open -= 1;
             causes = match self.variables[last.variable()].reason {
-                Reason::Clause(id) if open > 0 => {
-                    self.clauses[id as usize].iter().copied().filter(|&l| l != last).collect()
-                }
+                Reason::Clause(id) if open > 0 => self.clauses[id as usize]
+                    .literals
+                    .iter()
+                    .copied()
+                    .filter(|&l| l != last)
+                    .collect(),
                 Reason::Rival(rival) if open > 0 => vec![!rival],
                 _ => return self.assert(!last, learnt),
             };

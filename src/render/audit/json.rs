@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use crate::audit::{Audit, Group, Taken};
 use crate::model::{ItemId, Questionnaire};
 use crate::render::check::answers_json;
+use crate::render::routes::count_json;
 use crate::report::{CRITERIA, words};
 
 pub fn json(form: &Questionnaire, audit: &Audit) -> Value {
@@ -26,7 +27,16 @@ pub fn json(form: &Questionnaire, audit: &Audit) -> Value {
             "groups": groups.collect::<Value>(),
         })
     });
-    let routes = |taken: &Taken| json!({"covered": taken.distinct, "capped": taken.is_capped, "probability": taken.probability});
+    let routes = |taken: &Taken| {
+        let feasible = count_json(&taken.feasible);
+        json!({
+            "covered": taken.distinct,
+            "capped": taken.is_capped,
+            "feasible": feasible["routes"],
+            "feasible_is": feasible["routes_are"],
+            "probability": taken.probability,
+        })
+    };
     let sections = audit.routes.sections.iter().map(|section| {
         let item = &form[section.item];
         json!({"name": item.name, "title": words::title(item), "routes": routes(&section.taken)})

@@ -8,6 +8,7 @@ pub use text::text;
 
 use super::spreadsheet::{Entry, Spreadsheet};
 use crate::audit::{Audit, Gap, Kind, Taken};
+use crate::coverage::routes::Count;
 use crate::model::Questionnaire;
 
 pub fn cause(kind: Kind) -> &'static str {
@@ -36,7 +37,13 @@ pub fn closing(form: &Questionnaire, gap: &Gap) -> String {
 
 /// Such as "3 of 12".
 pub fn routes(taken: &Taken) -> String {
-    format!("{}{}", if taken.is_capped { "over " } else { "" }, super::thousands(taken.distinct))
+    let over = if taken.is_capped { "over " } else { "" };
+    let feasible = match &taken.feasible {
+        Count::Unknown => String::new(),
+        Count::Unbounded(_) => " of any number".into(),
+        count => format!(" of {}", super::routes::count(count)),
+    };
+    format!("{over}{}{feasible}", super::thousands(taken.distinct))
 }
 
 /// It comes from a sample, so it is given in whole points.

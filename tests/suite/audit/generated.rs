@@ -63,8 +63,16 @@ fn disagreements(folder: &Folder, form: &str) -> Vec<String> {
 
 #[test]
 fn every_planted_fault_is_found_and_no_clean_row_is_blamed() {
-    let folder = Folder::with(&[("visit.xml", &native(VISIT)), ("family.xml", &native(FAMILY))]);
-    for form in ["@household.xml", "@marital.xml", "@insurance.xml", "visit.xml", "family.xml"] {
+    let prose =
+        format!(r#"{VISIT}<question name="km" type="integer" if="unknown_condition('drives')"/>"#);
+    let folder = Folder::with(&[
+        ("visit.xml", &native(VISIT)),
+        ("family.xml", &native(FAMILY)),
+        ("prose.xml", &native(&prose)),
+    ]);
+    for form in
+        ["@household.xml", "@marital.xml", "@insurance.xml", "visit.xml", "family.xml", "prose.xml"]
+    {
         assert_eq!(disagreements(&folder, form), [""; 0], "{form}");
     }
 }

@@ -60,10 +60,8 @@ fn the_neighbours_of_a_failure_differ_from_it_in_one_answer() {
     let saved = r#"{"interviews": [{"steps": [{"question": "age", "answer": "17", "next": "marital"},
         {"question": "marital", "answer": "divorced", "next": "spouse_age"}]}]}"#;
     let (form, failing) = (example("marital.xml"), read_tests(saved).unwrap());
-    let plan = planned_with(
-        &form,
-        &Options { failing: &failing, ..Options::new(&[Criterion::Around], TODAY) },
-    );
+    let plan =
+        planned_with(&form, &Options { failing, ..Options::new(&[Criterion::Around], TODAY) });
     let ages = answers(&plan, "age", Action::Answer);
     assert!(["16", "17", "18"].iter().all(|age| ages.contains(&age.to_string())), "{ages:?}");
     assert_eq!(answers(&plan, "marital", Action::Answer).len(), 4);
@@ -80,7 +78,8 @@ fn a_saved_plan_leaves_nothing_more_to_plan() {
         let options = Options::new(&[], TODAY);
         let first = planned_with(&form, &options);
         let saved = read_tests(&render::plan::json(&first).to_string()).unwrap();
-        let second = planned_with(&form, &Options { given: Some(&saved), ..options });
+        let second =
+            planned_with(&form, &Options { given: Some(std::rc::Rc::new(saved)), ..options });
         assert_eq!((second.interviews.len(), second.total()), (0, first.total()));
     }
 }

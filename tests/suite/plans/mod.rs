@@ -2,6 +2,7 @@
 
 mod criteria;
 mod figures;
+mod measured;
 mod properties;
 
 use routeproof::model::Questionnaire;

@@ -1,9 +1,10 @@
-//! The routes of a questionnaire without jumps back, as a decision diagram.
+//! A questionnaire without jumps back, as constraints in decision diagrams.
 //!
 //! Each condition under which something is shown has a variable, and so has each answer. Numbers
-//! and texts are worked out case by case. Forgetting the answers leaves the set of routes. Whatever
-//! has too many cases is left free, which can only add routes.
+//! and texts are worked out case by case. Whatever has too many cases, or takes too many steps, is
+//! left free, which can only add routes.
 
+use std::collections::{BTreeSet, VecDeque};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -13,10 +14,14 @@ use super::diagram::{Diagrams, Set};
 use super::order::{self, Subject};
 use crate::circuit::{Circuit, Node, SlotId, Sort, Term};
 use crate::model::format_number;
-use crate::states::{Answer, Domain, Uses, keeps_classes, pieces};
+use crate::sample::Sampler;
+use crate::states::{Answer, Domain, Uses, domains, keeps_classes, pieces};
+use crate::trace::Script;
 
 const MOST_CASES: usize = 1_200;
 const MOST_COMBINATIONS: usize = 20_000;
+/// What a term may spend even when the budget has run out.
+const LEAST_SHARE: usize = 300;
 
 /// How much of the questionnaire is taken into account.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,8 +29,6 @@ pub enum Detail {
     Everything,
     /// Not the hard checks, nor the tests of an answer that read other answers.
     Conditions,
-    /// Nor calculations.
-    Comparisons,
 }
 
 /// A number or text: each constant that it can be, and where.
@@ -38,7 +41,7 @@ struct Cases {
 
 pub struct Encoded {
     pub diagrams: Diagrams,
-    pub routes: Set,
+    pub constraints: Vec<Set>,
     /// The conditions that make a route, by level.
     pub gates: Vec<(u32, Term)>,
     pub is_exact: bool,
@@ -48,7 +51,8 @@ struct Encoder<'a, 'f> {
     circuit: &'a mut Circuit<'f>,
     domains: &'a [Domain],
     uses: &'a Uses,
-    detail: Detail,
+    /// Steps that are left for all terms.
+    budget: usize,
     levels: FxHashMap<Subject, Range<u32>>,
     diagrams: Diagrams,
     sets: FxHashMap<Term, Set>,
@@ -60,32 +64,46 @@ fn bits(count: usize) -> u32 {
     count.next_power_of_two().trailing_zeros()
 }
 
-/// The sets of `shown` conditions that can hold together, unless that takes more than the budget.
+/// What is known of a circuit before any of it is encoded.
+pub struct Material {
+    domains: Vec<Domain>,
+    uses: Uses,
+    /// By slot: whether its test reads no other answer.
+    is_self_contained: Vec<bool>,
+}
+
+impl Material {
+    pub fn new(circuit: &mut Circuit<'_>, script: &Script) -> Self {
+        let (uses, sampler) = (Uses::new(circuit, script.terms()), Sampler::unconditional(circuit));
+        let (domains, terms) = (domains(circuit, &sampler, &uses), &circuit.terms);
+        let is_self_contained = circuit.slot_ids().map(|id| {
+            let own = terms.cone([circuit.slot(id).passes], id.stage());
+            let mut read = own.iter().flat_map(|&term| terms.node(term).children());
+            read.all(|&part| [0, id.stage()].contains(&terms.stage(part)))
+        });
+        Self { is_self_contained: is_self_contained.collect(), domains, uses }
+    }
+}
+
+/// What ties the `shown` conditions to each other.
 pub fn encode(
     circuit: &mut Circuit<'_>,
-    (domains, uses): (&[Domain], &Uses),
+    Material { domains, uses, is_self_contained }: &Material,
     shown: &[Term],
     detail: Detail,
     budget: usize,
-) -> Option<Encoded> {
-    let tested = circuit.slot_ids().filter(|&id| {
-        let own = circuit.terms.cone([circuit.slot(id).passes], id.stage());
-        let mut read = own.iter().flat_map(|&term| circuit.terms.node(term).children());
-        detail == Detail::Everything || read.all(|&part| matches!(circuit.terms.stage(part), stage if stage == 0 || stage == id.stage()))
-    });
-    let tested: FxHashSet<SlotId> = tested.collect();
-    let required = circuit
-        .requirements
-        .iter()
-        .map(|required| required.holds)
-        .filter(|_| detail == Detail::Everything);
-    let required: Vec<Term> = required.collect();
-    let all = circuit
-        .slot_ids()
-        .filter(|_| detail == Detail::Everything)
-        .map(|slot| circuit.terms.leaves(slot).given);
-    let (terms, slots) =
-        closure(circuit, shown.iter().chain(&required).copied().chain(all).collect(), &tested);
+) -> Encoded {
+    let is_tested = |slot: SlotId| detail == Detail::Everything || is_self_contained[slot.index()];
+    let mut roots = shown.to_vec();
+    let mut required: Vec<Term> = Vec::new();
+    if detail == Detail::Everything {
+        required.extend(circuit.requirements.iter().map(|required| required.holds));
+        roots.extend(circuit.slot_ids().map(|slot| circuit.terms.leaves(slot).given));
+    }
+    roots.extend(&required);
+    // Each term takes a few steps, so a section cannot afford to look all the way back.
+    let most = if detail == Detail::Everything { usize::MAX } else { roots.len() + budget / 10 };
+    let (terms, slots, cut) = closure(circuit, roots, &is_tested, most);
     let asked = slots.iter().map(|&slot| circuit.slot(slot).asked);
     let gates: FxHashSet<Term> = shown.iter().copied().chain(asked).map(Term::positive).collect();
     let width = |subject| match subject {
@@ -93,39 +111,36 @@ pub fn encode(
         Subject::Answer(slot) if circuit.terms.leaves(slot).several => 0,
         Subject::Answer(slot) => bits(domains[slot.index()].candidates.len()),
         Subject::Free(term) => match (circuit.terms.node(term), circuit.terms.sort(term)) {
-            (Node::And(_) | Node::Given(_), _) => 0,
+            (Node::Given(_), _) => 0,
             (&Node::Picked(slot, _), _) => circuit.terms.leaves(slot).several.into(),
-            (&Node::Typed(slot), _) if !circuit.terms.leaves(slot).several => 0,
             (_, Sort::Bool) => 1,
             _ => bits(2 * uses.of(term).cuts.len() + uses.of(term).texts.len() + 3),
         },
     };
-    let levels = order::levels(
-        circuit,
-        &terms,
-        |term| gates.contains(&term),
-        width,
-        |slot| tested.contains(&slot),
-    );
+    let levels = order::levels(circuit, &terms, |term| gates.contains(&term), width, is_tested);
     let (diagrams, sets, cases) =
-        (Diagrams::new(budget), FxHashMap::default(), FxHashMap::default());
+        (Diagrams::new(usize::MAX), FxHashMap::default(), FxHashMap::default());
     let mut encoder = Encoder {
         circuit,
         domains,
         uses,
-        detail,
+        budget,
         levels,
         diagrams,
         sets,
         cases,
         is_exact: detail == Detail::Everything,
     };
-    let mut constraints: Vec<Set> = terms.iter().filter_map(|&term| encoder.define(term)).collect();
+    let mut constraints: Vec<Set> =
+        terms.iter().filter_map(|&term| encoder.define(term, cut.contains(&term))).collect();
     constraints.extend(required.iter().map(|&holds| encoder.set(holds)));
-    for slot in slots.into_iter().filter(|slot| tested.contains(slot)) {
-        let [asked, passes] = [encoder.circuit.slot(slot).asked, encoder.circuit.slot(slot).passes]
-            .map(|term| encoder.set(term));
-        constraints.push(encoder.diagrams.choose(asked, passes, Set::ALL));
+    for slot in slots.into_iter().filter(|&slot| is_tested(slot)) {
+        let accepted = encoder.attempt(|encoder| {
+            let slot = encoder.circuit.slot(slot);
+            let [asked, passes] = [slot.asked, slot.passes].map(|term| encoder.set(term));
+            Some(encoder.diagrams.choose(asked, passes, Set::ALL))
+        });
+        constraints.extend(accepted);
     }
     let level = |term: &Term| {
         Some((encoder.levels.get(&Subject::Gate(term.positive()))?.start, term.positive()))
@@ -133,59 +148,40 @@ pub fn encode(
     let mut gates: Vec<(u32, Term)> = shown.iter().filter_map(level).collect();
     gates.sort_unstable();
     gates.dedup();
-    let Encoder { mut diagrams, is_exact, .. } = encoder;
-    let routes = eliminate(&mut diagrams, constraints, &gates);
-    diagrams.is_sound().then_some(Encoded { diagrams, routes, gates, is_exact })
+    Encoded { diagrams: encoder.diagrams, constraints, gates, is_exact: encoder.is_exact }
 }
 
-/// All the terms and slots that some terms rest on, in an order in which they can be worked out.
+/// The terms and slots that some terms rest on, in an order in which they can be worked out. After
+/// the nearest `most`, conditions are cut off from what they read; those come third.
 fn closure(
     circuit: &Circuit<'_>,
-    mut open: Vec<Term>,
-    tested: &FxHashSet<SlotId>,
-) -> (Vec<Term>, Vec<SlotId>) {
-    let (terms, mut seen, mut slots) =
-        (&circuit.terms, FxHashSet::default(), std::collections::BTreeSet::new());
-    while let Some(term) = open.pop() {
+    roots: Vec<Term>,
+    is_tested: &impl Fn(SlotId) -> bool,
+    most: usize,
+) -> (Vec<Term>, BTreeSet<SlotId>, FxHashSet<Term>) {
+    let (terms, mut open) = (&circuit.terms, VecDeque::from(roots));
+    let (mut seen, mut slots, mut cut) =
+        (FxHashSet::default(), BTreeSet::new(), FxHashSet::default());
+    while let Some(term) = open.pop_front() {
         if terms.is_constant(term) || !seen.insert(term.positive()) {
+            continue;
+        }
+        if seen.len() > most && matches!(terms.node(term), Node::And(_) | Node::Compare(..)) {
+            cut.insert(term.positive());
             continue;
         }
         open.extend(terms.node(term).children());
         if let Some(id) = terms.node(term).slot().filter(|&id| slots.insert(id)) {
             let slot = circuit.slot(id);
-            open.extend(
-                terms
-                    .leaves(id)
-                    .picks()
-                    .chain([slot.asked])
-                    .chain(tested.contains(&id).then_some(slot.passes)),
-            );
+            open.extend(terms.leaves(id).picks().chain([slot.asked]));
+            open.extend(is_tested(id).then_some(slot.passes));
         }
     }
     let mut all: Vec<Term> = seen.into_iter().collect();
     all.sort_unstable_by_key(|&term| {
         (terms.stage(term), !matches!(terms.node(term), Node::Picked(..)), term)
     });
-    (all, slots.into_iter().collect())
-}
-
-/// Joins the constraints from the last variable up, forgetting each answer once none is left on it.
-fn eliminate(diagrams: &mut Diagrams, mut constraints: Vec<Set>, gates: &[(u32, Term)]) -> Set {
-    let is_answer = |level: u32| gates.binary_search_by_key(&level, |&(level, _)| level).is_err();
-    constraints.sort_by_key(|&constraint| diagrams.deepest(constraint));
-    let (mut routes, mut done) =
-        (Set::ALL, constraints.last().map_or(0, |&last| diagrams.deepest(last)));
-    while let Some(constraint) = constraints.pop() {
-        routes = diagrams.and(constraint, routes);
-        let next = constraints.last().map(|&next| diagrams.deepest(next));
-        if next.is_none_or(|next| (next + 1..=done).any(is_answer)) {
-            routes = diagrams.forget(routes, done, &|level| {
-                next.is_none_or(|next| level > next) && is_answer(level)
-            });
-        }
-        done = next.unwrap_or(0);
-    }
-    routes
+    (all, slots, cut)
 }
 
 impl Encoder<'_, '_> {
@@ -226,17 +222,32 @@ impl Encoder<'_, '_> {
         self.diagrams.and(asked, spelt)
     }
 
+    /// Does something that may be left out, unless it takes more than its share of the budget.
+    fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let share = (self.budget / 16).max(LEAST_SHARE);
+        self.diagrams.budget = share;
+        let result = work(self).filter(|_| self.diagrams.is_sound());
+        self.budget = self.budget.saturating_sub(share - self.diagrams.budget);
+        self.diagrams.budget = usize::MAX;
+        self.is_exact &= result.is_some();
+        result
+    }
+
     /// Works a term out. For a gate, gives what ties its variable to its condition.
-    fn define(&mut self, term: Term) -> Option<Set> {
+    fn define(&mut self, term: Term, is_cut_off: bool) -> Option<Set> {
+        let is_leaf = matches!(self.circuit.terms.node(term), Node::Given(_) | Node::Picked(..));
         if self.circuit.terms.sort(term) != Sort::Bool {
-            let cases = self
-                .value(term)
-                .filter(|cases| cases.each.len() <= MOST_CASES)
-                .unwrap_or_else(|| self.any_value(term));
+            let is_few = |cases: &Cases| cases.each.len() <= MOST_CASES;
+            let cases = self.attempt(|encoder| encoder.value(term).filter(is_few));
+            let cases = cases.unwrap_or_else(|| self.any_value(term));
             self.cases.insert(term, cases);
             return None;
         }
-        let set = self.condition(term).unwrap_or_else(|| {
+        let set = match is_leaf {
+            true => self.condition(term),
+            false => self.attempt(|encoder| (!is_cut_off).then(|| encoder.condition(term))?),
+        };
+        let set = set.unwrap_or_else(|| {
             self.is_exact = false;
             self.spelling(Subject::Free(term), 1, 2)
         });
@@ -380,8 +391,7 @@ impl Encoder<'_, '_> {
             };
             are_values &= cases.are_values;
             let size = combinations.len() * cases.each.len();
-            let is_possible = is_plain
-                || are_values && self.detail != Detail::Comparisons && size <= MOST_COMBINATIONS;
+            let is_possible = is_plain || are_values && size <= MOST_COMBINATIONS;
             if !is_possible || !self.diagrams.spend(size) {
                 return None;
             }

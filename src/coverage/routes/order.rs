@@ -20,17 +20,27 @@ pub enum Subject {
     Free(Term),
 }
 
+struct Place {
+    subject: Subject,
+    /// Its number of variables.
+    width: u32,
+    /// The places above it, from the root, and then itself.
+    path: Vec<u32>,
+}
+
+/// Below this depth a place's descendants stand beside it, in the order in which they are met.
+const MOST_DEPTH: usize = 200;
+
 #[derive(Default)]
 struct Tree {
-    /// Each subject, with its variables and the path to it from the root.
-    places: Vec<(Subject, u32, Vec<u32>)>,
+    places: Vec<Place>,
     /// By term: the last place that it depends on.
     last: FxHashMap<Term, usize>,
 }
 
 impl Tree {
     fn latest(&self, places: impl IntoIterator<Item = usize>) -> Option<usize> {
-        places.into_iter().max_by_key(|&place| &self.places[place].2)
+        places.into_iter().max_by_key(|&place| &self.places[place].path)
     }
 
     fn after(&self, terms: &[Term]) -> Option<usize> {
@@ -38,8 +48,9 @@ impl Tree {
     }
 
     fn add(&mut self, subject: Subject, width: u32, parent: Option<usize>) -> usize {
-        let above = parent.map_or(&[][..], |parent| &self.places[parent].2);
-        self.places.push((subject, width, [above, &[self.places.len() as u32]].concat()));
+        let above = parent.map_or(&[][..], |parent| &self.places[parent].path);
+        let path = [&above[..above.len().min(MOST_DEPTH)], &[self.places.len() as u32]].concat();
+        self.places.push(Place { subject, width, path });
         self.places.len() - 1
     }
 }
@@ -82,8 +93,8 @@ pub fn levels(
         }
         tree.last.extend(last.map(|last| (term, last)));
     }
-    tree.places.sort_unstable_by(|one, other| one.2.cmp(&other.2));
-    let ranges = tree.places.into_iter().scan(0, |next, (subject, width, _)| {
+    tree.places.sort_unstable_by(|one, other| one.path.cmp(&other.path));
+    let ranges = tree.places.into_iter().scan(0, |next, Place { subject, width, .. }| {
         *next += width;
         Some((subject, *next - width..*next))
     });

@@ -1,0 +1,107 @@
+//! `audit` measures a plan's rows as `plan` does, and counts routes as `stats` does.
+
+use routeproof::circuit::{Purpose, Setting, Today};
+use routeproof::coverage::routes::{Count, Unrolled, sections};
+use routeproof::solve::Solver;
+use serde_json::{Value, json};
+
+use super::TODAY;
+use crate::audit::{Folder, VISIT, native};
+use crate::traces::form;
+
+/// The plan, after checking that its rows are valid and cover all that is feasible.
+fn agreed(questionnaire: &str, criterion: &str) -> Value {
+    let folder = Folder::with(&[("form.xml", questionnaire)]);
+    let plan =
+        folder.json(&format!("plan form.xml --cover {criterion} --today 2030-01-01 -o plan.csv"));
+    let audit = folder.json("audit form.xml plan.csv --today 2030-01-01");
+    assert_eq!(audit["violations"], json!([]));
+    assert_eq!(audit["coverage"][criterion], plan["criteria"][criterion]);
+    assert_eq!(plan["undecided"], 0);
+    plan
+}
+
+#[test]
+fn a_loops_count_is_none_one_or_more_however_many_rows_the_data_has() {
+    let plan = agreed(
+        &native(
+            r#"<question name="n" type="integer" min="0"/>
+            <loop name="kid" count="n" max="none"><question name="age" type="integer"/></loop>
+            <statement name="note" if="any(kid, age gt 17)"/>"#,
+        ),
+        "answers",
+    );
+    assert_eq!(plan["covered"], 3 + 2);
+}
+
+#[test]
+fn a_branch_that_only_a_late_row_takes_is_planned() {
+    let items = r#"<question name="n" type="integer" min="0"/>
+        <loop name="kid" count="n" max="none"><question name="why" type="text" if="index(kid) = 7"/></loop>"#;
+    assert_eq!(agreed(&native(items), "branches")["covered"], 2);
+}
+
+#[test]
+fn an_answer_shows_that_all_parts_of_a_condition_in_prose_held() {
+    let items = r#"<question name="pay" type="integer"
+        if="unknown_condition('works') and unknown_condition('is paid')"/>"#;
+    assert_eq!(agreed(&native(items), "branches")["covered"], 2);
+}
+
+#[test]
+fn the_start_of_a_planned_interview_is_on_the_day_that_it_is_planned_for() {
+    let choices: String = (1..30).map(|code| format!("<choice code='{code}'/>")).collect();
+    let items = format!(
+        r#"<input name="start" type="datetime" default="now()"/>
+        <input name="x" type="integer"/><input name="y" type="integer" valid="y gt x"/>
+        <question name="day" type="date" valid="day = today()"/>
+        <question name="site" type="single">{choices}</question>"#
+    );
+    agreed(&native(&items), "answers");
+}
+
+#[test]
+fn no_interview_is_planned_whose_route_is_uncertain() {
+    let items = r#"<question name="a" type="single"><choice code="1"/><choice code="2"/><choice code="3"/></question>
+        <uncertain if="a = 2"/>"#;
+    let plan = agreed(&native(items), "answers");
+    assert_eq!((&plan["covered"], &plan["infeasible"]), (&json!(2), &json!(1)));
+}
+
+#[test]
+fn routes_are_given_out_of_the_feasible() {
+    let rows = "age,job,pay,seen\n30,2,,2025-01-01\n9,,,2025-01-01\n";
+    let folder = Folder::with(&[("form.xml", &native(VISIT)), ("rows.csv", rows)]);
+    let coverage = &folder.json("audit form.xml rows.csv")["coverage"];
+    for routes in [&coverage["routes"], &coverage["sections"][0]["routes"]] {
+        let told = [&routes["covered"], &routes["feasible"], &routes["feasible_is"]];
+        assert_eq!(told, [&json!(2), &json!("3"), &json!("exact")]);
+    }
+    assert!(folder.run("audit form.xml rows.csv").1.contains("2 of 3"));
+}
+
+#[test]
+fn a_smaller_budget_only_loosens_the_bound_on_routes() {
+    // Each later question is asked under two answers, so 2^12 routes hang on answers far apart.
+    let ask = |n, test: String| {
+        format!(
+            "<question name='q{n}' type='single' {test}><choice code='1'/><choice code='2'/></question>"
+        )
+    };
+    let first = (0..12).map(|n| ask(n, String::new()));
+    let each = (0..12).map(|n| ask(12 + n, format!("if='q{n} = 1'")));
+    let pairs = (0..12).map(|n| ask(24 + n, format!("if='q{n} = 1 and q{} = 2'", (n + 5) % 12)));
+    let form = form(&first.chain(each).chain(pairs).collect::<String>());
+    let setting = Setting::new(Purpose::Prove { passes: 0 }, Today::Fixed(TODAY));
+    let mut unrolled = Unrolled::new(&mut Solver::new(&form, setting.clone()), setting);
+    let mut count = |budget| unrolled.count(&sections(&form).collect::<Vec<_>>(), budget).0.whole;
+    assert_eq!(count(3_000_000), Count::Exact(4_096_u32.into()));
+    let bounds = [0, 3_000, 30_000].map(|budget| match count(budget) {
+        Count::AtMost(most) | Count::Exact(most) => most,
+        other => panic!("{other:?}"),
+    });
+    assert!(
+        bounds[0] > 4_096_u32.into() && bounds.iter().all(|most| *most >= 4_096_u32.into()),
+        "{bounds:?}"
+    );
+}
