@@ -76,11 +76,13 @@ impl Serialize for Rule {
     }
 }
 
+/// How sure it is that a finding is a fault.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     /// Certainly wrong.
     Error,
+    /// Probably not what was meant.
     Warning,
 }
 

@@ -82,6 +82,11 @@ impl Sources {
         &self.0[id.0 as usize]
     }
 
+    /// The file of each source.
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|source| &*source.file)
+    }
+
     /// The span's text as it stands in the file.
     pub fn text(&self, span: Span) -> &str {
         self.get(span.source).text.get(span.range()).unwrap_or_default()
@@ -103,8 +108,24 @@ impl Sources {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(untagged)]
 pub enum Location {
-    Line { file: String, line: usize, column: usize },
-    Cell { file: String, sheet: String, cell: String },
+    /// In a text file.
+    Line {
+        /// As it was named.
+        file: String,
+        /// From 1.
+        line: usize,
+        /// In characters, from 1.
+        column: usize,
+    },
+    /// In a workbook.
+    Cell {
+        /// As it was named.
+        file: String,
+        /// The sheet's name.
+        sheet: String,
+        /// Such as `F12`.
+        cell: String,
+    },
 }
 
 impl std::fmt::Display for Location {

@@ -2,6 +2,7 @@
 //! These are held in memory, since they may come in any order.
 
 use std::ops::Range;
+use std::path::PathBuf;
 
 use rustc_hash::FxHashMap;
 
@@ -19,6 +20,8 @@ const KEYS: [(&str, &str); 2] = [("KEY", "PARENT_KEY"), ("_index", "_parent_inde
 
 #[derive(Debug, Default)]
 pub struct Joined {
+    /// The loop files and sheets that were read.
+    pub files: Vec<PathBuf>,
     bytes: Vec<u8>,
     /// By interview: each record's block, row and bytes.
     interviews: Vec<Vec<(usize, u64, Range<usize>)>>,
@@ -253,6 +256,7 @@ fn loop_files(data: &mut Dataset<'_>, tables: Vec<Level>) -> Result<Joined, Read
             }
         })?;
         table.declare(data);
+        joined.files.push(sheet.path.clone());
         let name = sheet.path.file_name().unwrap_or_default().to_string_lossy();
         data.notes.push(format!(
             "the rows of `{}` were read from {name}",

@@ -12,7 +12,7 @@ mod rows;
 mod sheet;
 mod spelling;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
@@ -159,6 +159,11 @@ impl<'f> Dataset<'f> {
 
     pub fn path(&self) -> &Path {
         &self.main.path
+    }
+
+    /// The loop files that were joined to it.
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.joined.iter().flat_map(|joined| joined.files.clone()).collect()
     }
 
     /// The main record's field with exactly this header, in any letter case.
