@@ -1,3 +1,7 @@
+//! The `routeproof` command. It reaches the library only through the public API.
+
+mod cli;
+
 fn main() -> std::process::ExitCode {
-    routeproof::cli::main()
+    cli::main()
 }

@@ -1,12 +1,10 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
+use routeproof::{CheckOptions, Error, ErrorKind, Result, Settings, Severity, Survey, files};
 
-use super::common::Common;
-use super::{Failure, Status, output};
-use crate::check::{self, Options, Witnesses};
-use crate::model::{OnBack, Severity};
-use crate::render;
+use super::Status;
+use super::terminal::{self, deliver, note, pretty};
 
 /// Find questions that nobody can reach, dead ends, broken rules and other routing faults
 #[derive(Debug, Args)]
@@ -17,6 +15,7 @@ pub struct Arguments {
     /// Questionnaires in any supported format
     #[arg(required = true, value_name = "FORM")]
     forms: Vec<PathBuf>,
+    /// How to write the results
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     /// Write the results here, not to standard output
@@ -31,11 +30,10 @@ pub struct Arguments {
     /// Exit with 1 on warnings too
     #[arg(long)]
     deny_warnings: bool,
-    /// What the instrument does with answers that fall off the route after going back
-    #[arg(long, value_enum)]
-    on_back: Option<Back>,
     #[command(flatten)]
-    common: Common,
+    options: CheckOptions,
+    #[command(flatten)]
+    settings: Settings,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
@@ -47,84 +45,49 @@ enum Format {
     Sarif,
 }
 
-#[derive(Clone, Copy, Debug, ValueEnum)]
-enum Back {
-    Clear,
-    Keep,
-}
-
-pub fn run(arguments: &Arguments) -> Result<Status, Failure> {
-    let Arguments { forms, format, common, .. } = arguments;
-    let destination = arguments.output.as_deref();
-    if arguments.witnesses.is_some() && forms.len() > 1 {
-        return Err(Failure::Job("--witnesses takes one questionnaire at a time".into()));
+pub fn run(arguments: Arguments) -> Result<Status> {
+    let Arguments { forms, format, output, witnesses, settings, .. } = arguments;
+    if witnesses.is_some() && forms.len() > 1 {
+        return Err(Error::new(ErrorKind::Usage, "--witnesses takes one questionnaire at a time"));
     }
-    for written in [destination, arguments.witnesses.as_deref()] {
-        output::protect(written, forms.iter().map(PathBuf::as_path).chain(common.files()))?;
-    }
-    let on_back = arguments
-        .on_back
-        .map(|back| if matches!(back, Back::Keep) { OnBack::Keep } else { OnBack::Clear });
-    let (mut text, mut json, mut has_errors, mut has_unreadable) =
-        (String::new(), Vec::new(), false, false);
-    for path in forms {
-        let Ok(loaded) = common.load(path).map_err(Failure::report) else {
-            has_unreadable = true;
+    let outputs = || output.iter().chain(&witnesses);
+    files::protect(outputs(), settings.files().chain(forms.clone()))?;
+    let options = CheckOptions { with_witnesses: witnesses.is_some(), ..arguments.options };
+    let (mut text, mut json, mut status, mut has_results) =
+        (String::new(), Vec::new(), Status::Fine, false);
+    for path in &forms {
+        let Ok(survey) = Survey::read(path, &settings).map_err(|error| terminal::fail(&error))
+        else {
+            status = Status::NotDone;
             continue;
         };
-        let options = Options {
-            only: loaded.only.as_ref(),
-            on_back,
-            witnesses: arguments.witnesses.is_some(),
-            ..Options::new(common.today())
-        };
-        let (form, file) = (&loaded.form, path.display().to_string());
-        let checked = check::check(form, &options);
-        has_errors |= checked.count(Severity::Error) > 0
-            || arguments.deny_warnings && !checked.findings.is_empty();
+        files::protect(outputs(), survey.files())?;
+        let checked = survey.check(&options);
+        let denied = if arguments.deny_warnings { checked.count(Severity::Warning) } else { 0 };
+        status = status.max(Status::errors_if(checked.count(Severity::Error) + denied > 0));
+        has_results = true;
         if arguments.who {
-            text += &render::check::who_is_asked(form, &checked);
+            text += &checked.who_is_asked();
         }
         match format {
-            Format::Text => {
-                text += &render::check::text(form, &file, &checked, output::style_for(destination))
-            }
-            Format::Sarif => json.extend(render::sarif::results(form, &checked)),
-            Format::Json => json.push(render::check::json(form, &file, &checked)),
+            Format::Text => text += &checked.text(terminal::style(output.as_deref())),
+            Format::Json => json.push(checked.json()),
+            Format::Sarif => json.extend(checked.sarif_results()),
         }
-        if let Some((path, witnesses)) =
-            arguments.witnesses.as_ref().zip(checked.witnesses.as_ref())
-        {
-            write_witnesses(path, witnesses)?;
-            if !witnesses.unrepeatable.is_empty() {
-                let names: Vec<&str> =
-                    witnesses.unrepeatable.iter().map(|&item| form[item].name.as_str()).collect();
-                eprintln!(
-                    "note: the witnesses of {} need values from outside the form",
-                    names.join(", ")
-                );
+        if let Some(path) = &witnesses {
+            files::save(path, checked.witnesses()?)?;
+            let names = checked.unrepeatable().join(", ");
+            if !names.is_empty() {
+                note(format!("the witnesses of {names} need values from outside the form"));
             }
         }
     }
-    match (format, &json[..]) {
-        _ if has_unreadable && forms.len() == 1 => {}
-        (Format::Text, _) => output::write_bytes(destination, text)?,
-        (Format::Sarif, _) => output::write_json(destination, &render::sarif::log(json))?,
-        (Format::Json, [one]) if forms.len() == 1 => output::write_json(destination, one)?,
-        (Format::Json, _) => output::write_json(destination, &json.into())?,
-    }
-    if has_unreadable { Err(Failure::Reported) } else { Ok(Status::errors_if(has_errors)) }
-}
-
-fn write_witnesses(path: &Path, witnesses: &Witnesses) -> Result<(), Failure> {
-    output::write_to(Some(path), |out| {
-        let mut writer = csv::Writer::from_writer(out);
-        let written = std::iter::once(&witnesses.header)
-            .chain(&witnesses.rows)
-            .try_for_each(|row| writer.write_record(row));
-        written
-            .map_err(std::io::Error::from)
-            .and_then(|()| writer.flush())
-            .map_err(|error| Failure::writing(Some(path), &error))
-    })
+    let results = match format {
+        _ if !has_results => return Ok(status),
+        Format::Text => text,
+        Format::Json if forms.len() == 1 => pretty(&json[0]),
+        Format::Json => pretty(&json.into()),
+        Format::Sarif => pretty(&routeproof::sarif(json)),
+    };
+    deliver(output.as_deref(), results).map(|()| status)
 }

@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use routeproof::{Result, Settings, Severity, Survey, files};
 
-use super::common::{Common, Loaded};
-use super::{Failure, Status, output};
-use crate::{convert, render};
+use super::Status;
+use super::terminal::{counted, deliver, note};
 
 /// Write a questionnaire of any format as native XML with the same routing
 #[derive(Debug, Args)]
@@ -18,20 +18,20 @@ pub struct Arguments {
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
-    common: Common,
+    settings: Settings,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Status, Failure> {
-    let destination = arguments.output.as_deref();
-    output::protect(destination, arguments.common.files().chain([arguments.form.as_path()]))?;
-    let Loaded { form, .. } = arguments.common.load(&arguments.form)?;
-    output::write_bytes(destination, convert::to_native(&form))?;
-    if !form.findings.is_empty() {
-        eprintln!(
-            "note: the original has {} about what is broken or not modelled, which `routeproof \
-             check` shows for the original only; look for `unknown_` in the result",
-            render::counted(form.findings.len(), "finding")
-        );
+pub fn run(Arguments { form, output, settings }: Arguments) -> Result<Status> {
+    let survey = Survey::read(form, &settings)?;
+    files::protect(&output, survey.files())?;
+    deliver(output.as_deref(), survey.convert())?;
+    let unknowns = survey.unknowns(Severity::Error) + survey.unknowns(Severity::Warning);
+    if unknowns > 0 {
+        note(format!(
+            "the original has {} about what is broken or not modelled, which `routeproof check` \
+             shows for the original only; look for `unknown_` in the result",
+            counted(unknowns, "finding")
+        ));
     }
     Ok(Status::Fine)
 }

@@ -1,12 +1,12 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
+use routeproof::{
+    DiffOptions, Engine, Error, ErrorKind, Result, Settings, Severity, Survey, files,
+};
 
-use super::common::{Common, Engine, Loaded};
-use super::{Failure, Status, output};
-use crate::diff::{Matching, compare};
-use crate::read::mapping;
-use crate::render::diff::Compared;
+use super::Status;
+use super::terminal::{self, deliver, note, pretty};
 
 /// Prove that two versions route everybody alike, or show who is routed differently
 #[derive(Debug, Args)]
@@ -20,20 +20,19 @@ pub struct Arguments {
     /// Another version of it, in any supported format
     #[arg(required_unless_present = "new_engine")]
     new: Option<PathBuf>,
-    /// Renamed questions: OLD=NEW, or a CSV file with the two names in each row
-    #[arg(long, value_name = "NAMES")]
-    map: Vec<String>,
     /// Read the new ODK form, or else the same one again, as this program does
     #[arg(long, value_enum, value_name = "ENGINE", ignore_case = true)]
     new_engine: Option<Engine>,
-    /// [default: as the output's name ends, or else text]
+    /// How to write the comparison [default: as the output's name ends, or else text]
     #[arg(long, value_enum)]
     format: Option<Format>,
     /// Write the comparison here, not to standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
-    common: Common,
+    options: DiffOptions,
+    #[command(flatten)]
+    settings: Settings,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -44,53 +43,32 @@ enum Format {
     Html,
 }
 
-fn renames(map: &[String]) -> Result<Vec<(String, String)>, Failure> {
-    let mut all = Vec::new();
-    for names in map {
-        match names.split_once('=').filter(|_| !Path::new(names).exists()) {
-            Some((old, new)) => all.push((old.trim().into(), new.trim().into())),
-            None => all.extend(mapping::renames(Path::new(names))?),
+pub fn run(arguments: Arguments) -> Result<Status> {
+    let Arguments { old, new, new_engine, format, output, options, settings } = arguments;
+    let (paths, output) = ([&old, new.as_ref().unwrap_or(&old)], output.as_deref());
+    let old = Survey::read(paths[0], &settings)?;
+    let engine = new_engine.unwrap_or(settings.engine);
+    let new = Survey::read(paths[1], &Settings { engine, ..settings })?;
+    files::protect(output, old.files().chain(new.files()).chain(options.files()))?;
+    for (path, survey) in paths.iter().zip([&old, &new]) {
+        if survey.unknowns(Severity::Error) > 0 {
+            let file = path.display();
+            note(format!(
+                "{file} has faults that `check` lists; what is broken may hold any value"
+            ));
         }
     }
-    Ok(all)
-}
-
-pub fn run(arguments: &Arguments) -> Result<Status, Failure> {
-    let Arguments { common, new_engine, map, .. } = arguments;
-    let paths = [&arguments.old, arguments.new.as_ref().unwrap_or(&arguments.old)];
-    let destination = arguments.output.as_deref();
-    let inputs = common.files().chain(paths.map(PathBuf::as_path));
-    output::protect(destination, inputs.chain(map.iter().map(Path::new)))?;
-    let Loaded { form: old, only: old_only, .. } = common.load(paths[0])?;
-    let Loaded { form: new, only: new_only, .. } = common.load_as(paths[1], *new_engine)?;
-    let mut files = paths.map(|path| path.display().to_string());
-    for (file, form) in files.iter().zip([&old, &new]) {
-        if form.findings.iter().any(|found| found.severity == crate::model::Severity::Error) {
-            eprintln!(
-                "note: {file} has faults that `check` lists; what is broken may hold any value"
-            );
-        }
+    let compared = old.diff(&new, &options)?;
+    let by_name = || Format::from_str(&files::ending(output?), true).ok();
+    let written = match format.or_else(by_name).unwrap_or(Format::Text) {
+        Format::Text => compared.text(terminal::style(output)),
+        Format::Json => pretty(&compared.json()),
+        Format::Html => compared.html()?,
+    };
+    deliver(output, written)?;
+    if compared.differences().len() == 0 && !compared.is_equivalent() {
+        let cause = "the two could be neither told apart nor proved the same";
+        return Err(Error::new(ErrorKind::Job, cause));
     }
-    if let Some(engine) = new_engine.and_then(|engine| engine.to_possible_value()) {
-        files[1] += &format!(" in {}", engine.get_name());
-    }
-    let matching = Matching::new([old, new], &renames(map)?)
-        .map_err(|error| Failure::Job(format!("--map: {error}")))?;
-    let comparison = compare(&matching, common.today(), [old_only.as_ref(), new_only.as_ref()]);
-    let compared = Compared { matching: &matching, comparison: &comparison, files: &files };
-    let by_name = || Format::from_str(&output::ending(destination?), true).ok();
-    match arguments.format.or_else(by_name).unwrap_or(Format::Text) {
-        Format::Text => {
-            output::write_bytes(destination, compared.text(output::style_for(destination)))?
-        }
-        Format::Json => output::write_json(destination, &compared.json())?,
-        Format::Html => {
-            let page = compared.html().map_err(|error| Failure::Job(error.to_string()))?;
-            output::write_bytes(destination, page)?;
-        }
-    }
-    if comparison.differences.is_empty() && !comparison.is_equivalent() {
-        return Err(Failure::Job("the two could be neither told apart nor proved the same".into()));
-    }
-    Ok(Status::errors_if(!comparison.is_equivalent()))
+    Ok(Status::errors_if(!compared.is_equivalent()))
 }

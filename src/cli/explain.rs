@@ -1,8 +1,7 @@
 use clap::Args;
+use routeproof::Result;
 
-use super::{Failure, Status, output};
-use crate::model::{Rule, nearest};
-use crate::render::rules;
+use super::{Status, terminal};
 
 /// Say what a finding means and how to fix it
 #[derive(Debug, Args)]
@@ -16,22 +15,11 @@ pub struct Arguments {
     all: bool,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Status, Failure> {
-    let text = match &arguments.rule {
-        None if arguments.all => rules::reference()?,
-        None => rules::list(),
-        Some(name) => rules::explanation(
-            Rule::named(name).ok_or_else(|| unknown(name))?,
-            output::style_for(None),
-        )?,
+pub fn run(arguments: Arguments) -> Result<Status> {
+    let text = match arguments.rule {
+        None if arguments.all => routeproof::rule_reference()?,
+        None => routeproof::rule_list(),
+        Some(rule) => routeproof::explain(&rule, terminal::style(None))?,
     };
-    output::write_bytes(None, text).map(|()| Status::Fine)
-}
-
-fn unknown(name: &str) -> Failure {
-    let help = match nearest(name, Rule::ALL.iter().map(|rule| rule.name())) {
-        Some(near) => format!("did you mean `{near}`?"),
-        None => "`routeproof explain` lists them".into(),
-    };
-    Failure::Job(format!("there is no rule `{name}`; {help}"))
+    terminal::print(text).map(|()| Status::Fine)
 }

@@ -1,12 +1,10 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use routeproof::{DataOptions, Result, Settings, Survey, files};
 
-use super::common::{Common, Format};
-use super::reading::Reading;
-use super::{Failure, Status, output};
-use crate::learn::{FEWEST, learn};
-use crate::{convert, render};
+use super::terminal::{self, note, pretty, print, say};
+use super::{Format, Status};
 
 /// Fit a profile to pilot data, and show where the data was routed otherwise than the form says
 #[derive(Debug, Args)]
@@ -17,43 +15,34 @@ pub struct Arguments {
     form: PathBuf,
     /// Its data, as CSV or a workbook
     data: PathBuf,
+    /// How to write the results
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     /// Write the profile here
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
-    reading: Reading,
+    options: DataOptions,
     #[command(flatten)]
-    common: Common,
+    settings: Settings,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Status, Failure> {
-    let Arguments { common, data, reading, .. } = arguments;
-    let destination = arguments.output.as_deref();
-    let inputs = common.files().chain(reading.files()).chain([arguments.form.as_path(), data]);
-    output::protect(destination, inputs)?;
-    let loaded = common.load(&arguments.form)?;
-    let learned = learn(&loaded.form, data.as_path(), &reading.options(common, &loaded))?;
-    if learned.interviews < FEWEST {
-        return Err(Failure::Job(format!(
-            "{} has under {FEWEST} interviews to learn from",
-            data.display()
-        )));
+pub fn run(
+    Arguments { form, data, format, output, options, settings }: Arguments,
+) -> Result<Status> {
+    let survey = Survey::read(form, &settings)?;
+    files::protect(&output, survey.files().chain(survey.data_files(&data, &options)))?;
+    let learned = survey.learn(data, &options)?;
+    if let Some(path) = &output {
+        files::save(path, learned.profile())?;
+        say(format!("wrote the profile to {}\n", path.display()));
     }
-    let profile = convert::profile(&loaded.form, &learned.profile);
-    if let Some(path) = destination {
-        output::write_bytes(destination, &profile)?;
-        eprintln!("wrote the profile to {}", path.display());
+    match format {
+        Format::Json => print(pretty(&learned.json()))?,
+        Format::Text => print(learned.text(terminal::style(None)))?,
     }
-    match arguments.format {
-        Format::Json => output::write_json(None, &render::learn::json(&learned, &profile))?,
-        Format::Text => {
-            output::write_bytes(None, render::learn::text(&learned, output::style_for(None)))?
-        }
+    if output.is_none() && format == Format::Text {
+        note("-o FILE.xml saves the profile");
     }
-    if destination.is_none() && arguments.format == Format::Text {
-        eprintln!("note: -o FILE.xml saves the profile");
-    }
-    Ok(Status::errors_if(learned.routing.iter().any(|routing| !routing.departures.is_empty())))
+    Ok(Status::errors_if(learned.departures().count() > 0))
 }

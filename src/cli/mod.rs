@@ -1,37 +1,45 @@
-//! The command line: arguments, files and exit codes. One file per command.
+//! The command line: which file a result goes to, and the exit status. One file per command.
 
 mod audit;
 mod check;
-mod common;
 mod convert;
 mod diff;
 mod explain;
-mod failure;
 mod generate;
 mod learn;
-mod output;
+mod manual;
 mod plan;
 mod play;
-mod reading;
 mod report;
 mod run;
+#[cfg(unix)]
+mod signals;
 mod stats;
+mod terminal;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{Parser, Subcommand, ValueEnum};
+use routeproof::{ErrorKind, Result};
 
-use failure::Failure;
-
-/// Expressions and chains of calculations are walked recursively.
-const STACK: usize = 256 << 20;
+/// Windows gives the main thread only 1 MB.
+const STACK: usize = 16 << 20;
 
 /// Verifies survey routing: finds questions that nobody can reach and rules that can be broken,
 /// makes synthetic respondents, and audits collected data.
 #[derive(Debug, Parser)]
 #[command(
     version,
-    after_help = "Exit status: 0 nothing wrong, 1 errors found, 2 the job could not be done."
+    after_help = "FORM is an ODK XForm, an XLSForm, a REDCap dictionary or project, a DDI Lifecycle
+instrument, a LimeSurvey file, or routeproof's own XML.
+
+Examples:
+  routeproof check survey.xlsx
+  routeproof report survey.xlsx -o report.html
+  routeproof help generate
+
+Exit status: 0 nothing wrong, 1 errors found, 2 the job could not be done.
+Set NO_COLOR to turn colours off."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -46,22 +54,32 @@ enum Command {
     Check(check::Arguments),
     Generate(generate::Arguments),
     Audit(audit::Arguments),
+    Report(report::Arguments),
     Plan(plan::Arguments),
     Stats(stats::Arguments),
     Diff(diff::Arguments),
     Run(run::Arguments),
     Play(play::Arguments),
     Learn(learn::Arguments),
-    Explain(explain::Arguments),
     Convert(convert::Arguments),
-    Report(report::Arguments),
+    Explain(explain::Arguments),
+    Completions(manual::Completions),
+    Man(manual::Man),
 }
 
-/// How a command that did its job ends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+/// How a command ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Status {
-    Fine,
-    ErrorsFound,
+    Fine = 0,
+    ErrorsFound = 1,
+    NotDone = 2,
 }
 
 impl Status {
@@ -71,33 +89,33 @@ impl Status {
 }
 
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
-    let working = std::thread::Builder::new().stack_size(STACK).spawn(move || run(cli));
-    match working.map(std::thread::JoinHandle::join) {
-        Ok(Ok(Ok(Status::Fine))) => ExitCode::SUCCESS,
-        Ok(Ok(Ok(Status::ErrorsFound))) => ExitCode::from(1),
-        Ok(Ok(Err(failure))) => failure.report(),
-        Ok(Err(_)) => ExitCode::from(2),
-        Err(error) => Failure::Job(error.to_string()).report(),
-    }
+    #[cfg(unix)]
+    signals::discard_drafts_when_stopped();
+    let working = std::thread::Builder::new().stack_size(STACK).spawn(|| match run(Cli::parse()) {
+        Ok(status) => status,
+        Err(error) if error.kind() == ErrorKind::ClosedPipe => Status::Fine,
+        Err(error) => terminal::fail(&error),
+    });
+    let ended = working.map_err(|error| terminal::say(format!("error: {error}\n")));
+    let status = ended.ok().and_then(|thread| thread.join().ok());
+    ExitCode::from(status.unwrap_or(Status::NotDone) as u8)
 }
 
-fn run(cli: Cli) -> Result<Status, Failure> {
-    let threads =
-        rayon::ThreadPoolBuilder::new().num_threads(cli.threads.unwrap_or(0)).stack_size(STACK);
-    threads.build_global().map_err(|error| Failure::Job(error.to_string()))?;
+fn run(cli: Cli) -> Result<Status> {
     match cli.command {
-        Command::Check(arguments) => check::run(&arguments),
-        Command::Generate(arguments) => generate::run(&arguments),
-        Command::Run(arguments) => run::run(&arguments),
-        Command::Play(arguments) => play::run(&arguments),
-        Command::Learn(arguments) => learn::run(&arguments),
-        Command::Diff(arguments) => diff::run(&arguments),
-        Command::Explain(arguments) => explain::run(&arguments),
-        Command::Audit(arguments) => audit::run(&arguments),
-        Command::Plan(arguments) => plan::run(&arguments),
-        Command::Stats(arguments) => stats::run(&arguments),
-        Command::Convert(arguments) => convert::run(&arguments),
-        Command::Report(arguments) => report::run(&arguments),
+        Command::Check(arguments) => check::run(arguments),
+        Command::Generate(arguments) => generate::run(arguments),
+        Command::Audit(arguments) => audit::run(arguments),
+        Command::Report(arguments) => report::run(arguments),
+        Command::Plan(arguments) => plan::run(arguments),
+        Command::Stats(arguments) => stats::run(arguments),
+        Command::Diff(arguments) => diff::run(arguments),
+        Command::Run(arguments) => run::run(arguments),
+        Command::Play(arguments) => play::run(arguments),
+        Command::Learn(arguments) => learn::run(arguments),
+        Command::Convert(arguments) => convert::run(arguments),
+        Command::Explain(arguments) => explain::run(arguments),
+        Command::Completions(arguments) => manual::completions(&arguments),
+        Command::Man(_) => manual::man(),
     }
 }

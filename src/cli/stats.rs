@@ -1,11 +1,10 @@
 use std::path::PathBuf;
 
-use clap::{Args, value_parser};
+use clap::Args;
+use routeproof::{Result, Settings, StatsOptions, Style, Survey, files};
 
-use super::common::{Common, Format, Loaded};
-use super::{Failure, Status, output};
-use crate::render;
-use crate::stats::{self, Options};
+use super::terminal::{deliver, pretty};
+use super::{Format, Status};
 
 /// Count the routes, and say how long interviews are and who is asked what
 #[derive(Debug, Args)]
@@ -15,47 +14,30 @@ use crate::stats::{self, Options};
 pub struct Arguments {
     /// A questionnaire in any supported format
     form: PathBuf,
+    /// How to write the results
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     /// Write the results here, not to standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// The number of interviews for which to give each question's expected base
-    #[arg(short = 'n', long, default_value_t = 1000, value_name = "N")]
-    sample: u64,
-    /// How many interviews to simulate, where the figures cannot be exact
-    #[arg(long, default_value_t = 10_000, value_name = "N", value_parser = value_parser!(u64).range(1..))]
-    simulate: u64,
     /// Show every section and question
     #[arg(long)]
     all: bool,
     #[command(flatten)]
-    common: Common,
+    options: StatsOptions,
+    #[command(flatten)]
+    settings: Settings,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Status, Failure> {
-    let &Arguments { ref common, sample, simulate, all, .. } = arguments;
-    let destination = arguments.output.as_deref();
-    output::protect(destination, common.files().chain([arguments.form.as_path()]))?;
-    let Loaded { form, profile, only, .. } = common.load(&arguments.form)?;
-    let (today, seed) = (common.today().day(), common.steady_seed());
-    let stats = stats::stats(
-        &form,
-        &Options {
-            today,
-            seed,
-            profile: profile.as_ref(),
-            only: only.as_ref(),
-            interviews: simulate,
-        },
-    );
-    let is_json = destination
-        .and_then(|path| path.extension())
-        .is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
-    if is_json || arguments.format == Format::Json {
-        output::write_json(destination, &render::stats::json(&form, &stats, sample))?;
-    } else {
-        output::write_bytes(destination, render::stats::text(&form, &stats, sample, all))?;
-    }
+pub fn run(
+    Arguments { form, format, output, all, options, settings }: Arguments,
+) -> Result<Status> {
+    let survey = Survey::read(form, &settings)?;
+    files::protect(&output, survey.files())?;
+    let (stats, output) = (survey.stats(&options), output.as_deref());
+    let is_json =
+        format == Format::Json || output.is_some_and(|path| files::ending(path) == "json");
+    let style = Style { all, ..Style::default() };
+    deliver(output, if is_json { pretty(&stats.json()) } else { stats.text(style) })?;
     Ok(Status::Fine)
 }
