@@ -8,7 +8,9 @@ use serde_json::json;
 
 use super::{Error, ErrorKind, Result, Survey, files};
 use crate::circuit::{Circuit, Origin, Purpose, Setting, Today};
-use crate::model::{Witness, calendar, nearest};
+use crate::model::{
+    AnswerType, Question, Questionnaire, Role, TextFormat, Witness, calendar, nearest,
+};
 use crate::render::{check::respondent, counted};
 use crate::run::{Model, Names, Player, why_skipped};
 use crate::trace::{Action, FORMAT, Interview, Interviewer, Prompt, Refusal, Standing, Trace};
@@ -69,7 +71,8 @@ impl Survey {
                 )));
             }
             let (circuit, mut interview) = (&interviewer.circuit, interviewer.interview());
-            let trace = Trace { given: options.input.iter().cloned().collect(), steps: Vec::new() };
+            let given = identifiers(&self.form).chain(options.input.iter().cloned()).collect();
+            let trace = Trace { given, steps: Vec::new() };
             interview.keep_everything();
             let probes = circuit.probes.iter().flatten();
             interview.include(probes.flat_map(|probe| [probe.when, probe.test.term]));
@@ -97,6 +100,15 @@ impl Survey {
         let usual = Setting::new(Purpose::Run, today);
         Interviewer::new(&self.form, Setting { rows: 2 * Setting::DATA_ROWS, ..usual })
     }
+}
+
+/// Nobody should have to type what a device makes up, such as ODK's `instanceID`.
+fn identifiers(form: &Questionnaire) -> impl Iterator<Item = (String, String)> {
+    let is_made_up = |question: &Question| {
+        question.role == Role::Input && question.answer == AnswerType::Text(TextFormat::Uuid)
+    };
+    let items = form.items().filter(move |(_, item)| item.question().is_some_and(is_made_up));
+    items.map(|(_, item)| (item.name.clone(), "uuid:00000000-0000-4000-8000-000000000000".into()))
 }
 
 struct Play<'a, 'f> {
@@ -131,7 +143,10 @@ impl Play<'_, '_> {
                 });
                 let (wording, choices) =
                     (self.interview.wording().unwrap_or_default(), choices.collect::<String>());
-                format!("[{}] {wording}\n{choices}{}", prompt.name, self.hint(prompt))
+                let question = self.circuit.form[prompt.item].question();
+                let is_input = question.is_some_and(|question| question.role == Role::Input);
+                let known = if is_input { "(known before the interview) " } else { "" };
+                format!("[{}] {known}{wording}\n{choices}{}", prompt.name, self.hint(prompt))
             }
             Standing::Finished => {
                 let outcome = self.interview.outcome().map(|outcome| format!(" ({outcome})"));

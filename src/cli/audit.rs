@@ -10,8 +10,8 @@ use super::{Format, Status};
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:
   routeproof audit survey.xlsx pilot.csv
-  routeproof audit survey.xlsx pilot.xlsx --by interviewer -o violations.xlsx
-  routeproof audit survey.xml tests.csv --not-asked -8 --min-coverage 95")]
+  routeproof audit survey.xlsx pilot.csv --by interviewer -o violations.xlsx
+  routeproof audit survey.xlsx pilot.csv --not-asked -8 --min-coverage 95")]
 pub struct Arguments {
     /// A questionnaire in any supported format
     form: PathBuf,

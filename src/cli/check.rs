@@ -10,7 +10,7 @@ use super::terminal::{self, deliver, note, pretty};
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:
   routeproof check survey.xlsx
-  routeproof check survey.xml --rules rules.xml --witnesses witnesses.csv")]
+  routeproof check draft.xlsx --rules rules.xml --witnesses witnesses.csv")]
 pub struct Arguments {
     /// Questionnaires in any supported format
     #[arg(required = true, value_name = "FORM")]

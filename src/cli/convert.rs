@@ -10,7 +10,7 @@ use super::terminal::{counted, deliver, note};
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:
   routeproof convert survey.xlsx -o survey.xml
-  routeproof convert dictionary.csv --rules rules.xml -o survey.xml")]
+  routeproof convert survey.xlsx --rules rules.xml -o with-rules.xml")]
 pub struct Arguments {
     /// A questionnaire in any supported format
     form: PathBuf,

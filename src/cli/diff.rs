@@ -11,8 +11,8 @@ use super::terminal::{self, deliver, note, pretty};
 /// Prove that two versions route everybody alike, or show who is routed differently
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:
-  routeproof diff survey-v1.xlsx survey-v2.xlsx
-  routeproof diff specification.xml instrument.lss --map names.csv -o changes.html
+  routeproof diff draft.xlsx survey.xlsx
+  routeproof diff survey.xlsx instrument.xlsx -o changes.html
   routeproof diff survey.xlsx --engine javarosa --new-engine enketo")]
 pub struct Arguments {
     /// A questionnaire in any supported format

@@ -11,10 +11,10 @@ use super::terminal::{note_seed, say};
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:
   routeproof generate survey.xlsx -n 100000 -o rows.csv
-  routeproof generate survey.xml -n 500 --seed 7 --where \"consent = 'yes'\"
-  routeproof generate survey.xml --write-profile profile.xml
-  routeproof generate survey.xml --profile profile.xml --layout long -o rows.parquet
-  routeproof generate survey.xml -o rows.csv --not-asked -7 --script labels.sps")]
+  routeproof generate survey.xlsx -n 500 --seed 7 --where \"consent = 'yes'\"
+  routeproof generate survey.xlsx --write-profile mine.xml
+  routeproof generate survey.xlsx --profile profile.xml --layout long -o rows.parquet
+  routeproof generate survey.xlsx -o rows.csv --not-asked -7 --script labels.sps")]
 pub struct Arguments {
     /// A questionnaire in any supported format
     form: PathBuf,

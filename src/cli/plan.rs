@@ -36,7 +36,7 @@ use super::{Format, Status};
 Examples:
   routeproof plan survey.xlsx -o script.html
   routeproof plan survey.xlsx --cover branches --given pilot.csv -o tests.json
-  routeproof plan survey.xml --cover likely --profile adults.xml --probability 0.9")]
+  routeproof plan survey.xlsx --cover likely --profile profile.xml --probability 0.9")]
 pub struct Arguments {
     /// A questionnaire in any supported format
     form: PathBuf,

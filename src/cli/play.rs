@@ -12,7 +12,7 @@ use super::Status;
 
 Examples:
   routeproof play survey.xlsx
-  routeproof play survey.xml --input wave=2 -o interview.json", PlayOptions::HELP))]
+  routeproof play survey.xlsx -o interview.json", PlayOptions::HELP))]
 pub struct Arguments {
     /// A questionnaire in any supported format
     form: PathBuf,

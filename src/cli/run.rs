@@ -9,9 +9,9 @@ use super::{Format, Status};
 /// Play test interviews against the real instrument, and shrink what fails
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:
-  routeproof run spec.xml --driver \"routeproof play instrument.xlsx --protocol\"
-  routeproof run spec.xml --driver ./driver -n 3000 --profile field.xml --junit results.xml
-  routeproof run spec.xml --driver ./driver --tests failures.json")]
+  routeproof run survey.xlsx --driver \"routeproof play instrument.xlsx --protocol\" -o failures.json
+  routeproof run survey.xlsx --driver ./driver --tests failures.json
+  routeproof run survey.xlsx --driver ./driver -n 3000 --profile profile.xml --junit results.xml")]
 pub struct Arguments {
     /// The specification: a questionnaire in any supported format
     form: PathBuf,

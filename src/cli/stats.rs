@@ -10,7 +10,7 @@ use super::{Format, Status};
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:
   routeproof stats survey.xlsx
-  routeproof stats survey.xml --profile adults.xml --sample 2500 --all")]
+  routeproof stats survey.xlsx --profile profile.xml --sample 2500 --all")]
 pub struct Arguments {
     /// A questionnaire in any supported format
     form: PathBuf,

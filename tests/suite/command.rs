@@ -1,8 +1,9 @@
 //! The command as a user meets it: exit codes, messages and files.
 
 use std::fs;
+use std::io::Write;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
@@ -12,16 +13,26 @@ struct Ran {
     errors: String,
 }
 
-/// Runs in a folder. `@name` stands for a shipped questionnaire.
-fn run(folder: &Path, line: &str) -> Ran {
+/// In a folder. `@name` stands for a shipped questionnaire.
+fn command(folder: &Path, line: &str) -> Command {
     let arguments = line
         .split(' ')
         .map(|word| word.replace('@', concat!(env!("CARGO_MANIFEST_DIR"), "/questionnaires/")));
-    let ran = Command::new(env!("CARGO_BIN_EXE_routeproof"))
-        .current_dir(folder)
-        .args(arguments)
-        .output()
-        .unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_routeproof"));
+    command.current_dir(folder).args(arguments).stdin(Stdio::null());
+    command
+}
+
+/// What a command shows to somebody who types this.
+pub fn typed_into(folder: &Path, line: &str, typed: &str) -> String {
+    let (keyboard, mut keys) = std::io::pipe().unwrap();
+    keys.write_all(typed.as_bytes()).unwrap();
+    drop(keys);
+    String::from_utf8(command(folder, line).stdin(keyboard).output().unwrap().stdout).unwrap()
+}
+
+fn run(folder: &Path, line: &str) -> Ran {
+    let ran = command(folder, line).output().unwrap();
     let text = |bytes: Vec<u8>| String::from_utf8(bytes).unwrap();
     Ran { status: ran.status.code().unwrap(), output: text(ran.stdout), errors: text(ran.stderr) }
 }
@@ -135,4 +146,69 @@ fn the_witnesses_reach_every_question_of_the_household_survey() {
 fn explain_suggests_the_rule_that_was_meant() {
     assert!(run(Path::new("."), "explain dead-end").output.contains("warning[dead-end]"));
     assert!(run(Path::new("."), "explain deadend").errors.contains("did you mean `dead-end`?"));
+}
+
+#[test]
+fn closed_streams_change_neither_the_exit_status_nor_the_files() {
+    let folder = tempfile::tempdir().unwrap();
+    for (line, status) in [
+        ("generate @marital.xml -n 99 -o rows.csv", 0),
+        ("generate @marital.xml -n 1000000000", 0),
+        ("generate @marital.xml -n 1000000000 --to jsonl", 0),
+        ("check @marital.xml", 1),
+        ("check absent.xml", 2),
+        ("audit @marital.xml rows.csv", 1),
+        ("report @marital.xml -n 9", 0),
+        ("plan @marital.xml", 0),
+        ("stats @marital.xml", 0),
+        ("diff @marital.xml @marital-fixed.xml", 1),
+        ("run @marital.xml --driver false --junit results.xml", 2),
+        ("play @marital.xml", 0),
+        ("learn @marital.xml rows.csv", 0),
+        ("convert @marital.xml", 0),
+        ("explain", 0),
+        ("completions bash", 0),
+        ("man", 0),
+        ("--help", 0),
+    ] {
+        let closed = || std::io::pipe().unwrap().1;
+        let ended = command(folder.path(), line).stdout(closed()).stderr(closed()).status();
+        assert_eq!(ended.unwrap().code(), Some(status), "{line}");
+    }
+    assert!(["report.html", "results.xml"].iter().all(|file| folder.path().join(file).exists()));
+}
+
+#[test]
+fn no_color_overrules_everything_and_a_pipe_gets_no_colour() {
+    for line in ["check @marital.xml", "check absent.xml", "explain dead-end", "--help", "chek"] {
+        let has_colour = |variables: &[&str]| {
+            let mut command = command(Path::new("."), line);
+            command.env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE");
+            let ran = command.envs(variables.iter().map(|name| (name, "1"))).output().unwrap();
+            [ran.stdout, ran.stderr].concat().contains(&0x1b)
+        };
+        let settings = [&[][..], &["CLICOLOR_FORCE"], &["CLICOLOR_FORCE", "NO_COLOR"]];
+        assert_eq!(settings.map(has_colour), [false, true, false], "{line}");
+    }
+}
+
+#[test]
+fn completions_and_the_man_page_know_each_commands_options() {
+    for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
+        let script = run(Path::new("."), &format!("completions {shell}")).output;
+        assert!(script.contains("deny-warnings") && script.contains("loop-file"), "{shell}");
+    }
+    let page = run(Path::new("."), "man").output.replace("\\-", "-");
+    for words in
+        [".TH routeproof 1", "ROUTEPROOF LEARN", "--deny-warnings", "routeproof plan survey"]
+    {
+        assert!(page.contains(words), "{words}");
+    }
+}
+
+#[test]
+fn play_does_not_ask_for_the_identifier_of_a_submission() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let shown = typed_into(folder, "play examples/survey.xlsx", "a\n1\nno\n");
+    assert!(shown.contains("The interview is over") && !shown.contains("instanceID"), "{shown}");
 }
