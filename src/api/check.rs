@@ -10,7 +10,7 @@ use crate::{check, model, render};
 #[derive(Clone, Debug, Default, Args)]
 pub struct CheckOptions {
     /// What the instrument does with answers that fall off the route after going back.
-    #[arg(long, value_enum)]
+    #[arg(long, value_enum, value_name = "POLICY")]
     pub on_back: Option<OnBack>,
     /// Whether to make [`Checked::witnesses`].
     #[arg(skip)]

@@ -38,7 +38,8 @@ impl DiffOptions {
 
 /// What [`Survey::diff`] found.
 #[derive(Debug)]
-pub struct Compared {
+pub struct Compared<'a> {
+    old: &'a Survey,
     matching: Matching,
     comparison: Comparison,
     names: Both<String>,
@@ -71,7 +72,7 @@ impl Survey {
     /// assert!(change.respondent.contains(&("marital", "divorced")));
     /// # Ok::<(), routeproof::Error>(())
     /// ```
-    pub fn diff(&self, new: &Self, options: &DiffOptions) -> Result<Compared> {
+    pub fn diff(&self, new: &Self, options: &DiffOptions) -> Result<Compared<'_>> {
         let (mut names, engine) = ([self.name(), new.name()], new.settings.engine);
         if let Some(engine) = engine.to_possible_value().filter(|_| engine != self.settings.engine)
         {
@@ -83,12 +84,12 @@ impl Survey {
                     .map_err(|error| Error::usage(format!("--map: {error}")))?;
             let comparison =
                 compare(&matching, self.today, [self.only.as_ref(), new.only.as_ref()]);
-            Ok(Compared { matching, comparison, names })
+            Ok(Compared { old: self, matching, comparison, names })
         })
     }
 }
 
-impl Compared {
+impl Compared<'_> {
     /// Whether it is proved that nobody is routed differently. With no proof and no differences,
     /// it is undecided.
     pub fn is_equivalent(&self) -> bool {
@@ -105,22 +106,22 @@ impl Compared {
     }
 
     fn view(&self) -> render::diff::Compared<'_> {
-        let Self { matching, comparison, names } = self;
+        let Self { matching, comparison, names, .. } = self;
         render::diff::Compared { matching, comparison, files: names }
     }
 
     /// Each difference with its respondent and the edits that cause it, then other changes.
     pub fn text(&self, style: Style) -> String {
-        self.view().text(style.ink())
+        self.old.work(|| self.view().text(style.ink()))
     }
 
     /// Everything. It is also a file of saved tests for [`Survey::run`].
     pub fn json(&self) -> Value {
-        self.view().json()
+        self.old.work(|| self.view().json())
     }
 
     /// A page with the two side by side.
     pub fn html(&self) -> Result<String> {
-        self.view().html().map_err(Error::rendering)
+        self.old.work(|| self.view().html()).map_err(Error::rendering)
     }
 }

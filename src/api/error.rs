@@ -19,9 +19,16 @@ pub type Result<T> = std::result::Result<T, Error>;
 /// assert_eq!(error.kind(), ErrorKind::Input);
 /// assert!(error.to_string().starts_with("a.xml:2:"));
 /// ```
-#[derive(Debug, thiserror::Error)]
+#[derive(thiserror::Error)]
 #[error(transparent)]
 pub struct Error(Cause);
+
+/// Without the whole text of the file, which a derived one would print.
+impl std::fmt::Debug for Error {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{:?}: {self}", self.kind())
+    }
+}
 
 #[derive(Debug, thiserror::Error)]
 enum Cause {

@@ -87,11 +87,12 @@ impl Statistics<'_> {
 
     /// The figures, in tables.
     pub fn text(&self, style: Style) -> String {
-        render::stats::text(&self.survey.form, &self.stats, self.sample, style.all)
+        let Self { survey, stats, sample } = self;
+        survey.work(|| render::stats::text(&survey.form, stats, *sample, style.all))
     }
 
     /// Everything.
     pub fn json(&self) -> Value {
-        render::stats::json(&self.survey.form, &self.stats, self.sample)
+        self.survey.work(|| render::stats::json(&self.survey.form, &self.stats, self.sample))
     }
 }

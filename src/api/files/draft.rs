@@ -28,7 +28,7 @@ pub fn discard_drafts() {
     std::mem::forget(folders);
 }
 
-/// A private folder that goes when it is dropped, or with [`discard_drafts`].
+/// A hidden folder that goes when it is dropped, or with [`discard_drafts`].
 pub struct Scratch(Option<TempDir>, PathBuf);
 
 impl Scratch {
