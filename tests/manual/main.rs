@@ -9,6 +9,7 @@
 mod page;
 mod reader;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use page::Shown;
@@ -90,6 +91,23 @@ fn every_command_has_examples_in_its_help_and_they_work() {
         assert!(!examples.is_empty(), "{command} has no example");
         reader.follow(&command, &examples);
     }
+}
+
+#[test]
+fn the_pages_name_only_options_that_exist() {
+    let options_in = |text: &str| -> BTreeSet<String> {
+        let words = text.split(|letter: char| !letter.is_ascii_lowercase() && letter != '-');
+        let is_option = |word: &&str| word.starts_with("--") && !word.ends_with('-');
+        words.filter(is_option).map(Into::into).collect()
+    };
+    let known = options_in(&Reader::with_a_clone().run("routeproof man").replace("\\-", "-"));
+    let pages = pages_in(&Path::new(ROOT).join("docs")).into_iter();
+    let text: String = pages.map(|page| std::fs::read_to_string(page).unwrap()).collect();
+    let is_ours =
+        |line: &&str| !["cargo ", "python3 ", "--path"].iter().any(|it| line.contains(it));
+    let named = options_in(&text.lines().filter(is_ours).collect::<Vec<_>>().join("\n"));
+    assert!(named.len() > 40);
+    assert_eq!(Vec::from_iter(named.difference(&known)), [""; 0]);
 }
 
 #[test]

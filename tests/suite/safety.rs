@@ -212,6 +212,18 @@ mod unix {
     }
 
     #[test]
+    fn an_output_that_is_a_link_stays_one() {
+        let folder = folder();
+        std::os::unix::fs::symlink("new.xml", folder.path("link.xml")).unwrap();
+        for (line, written) in [("convert", "<questionnaire"), ("check", "0 errors")] {
+            folder.succeed(&format!("{line} form.xml -o link.xml"));
+            assert!(
+                folder.path("link.xml").is_symlink() && folder.read("new.xml").contains(written)
+            );
+        }
+    }
+
+    #[test]
     fn a_private_output_stays_private_and_a_read_only_one_is_refused() {
         let folder = folder();
         let (output, line) = (folder.path("kids.csv"), "audit form.xml data.csv -o kids.csv");

@@ -62,15 +62,17 @@ pub fn resolve(path: &Path) -> (PathBuf, PathBuf) {
     (folder.unwrap_or(Path::new(".")).to_owned(), path)
 }
 
-/// Whether it is a device, a pipe or a folder, which cannot be replaced by a file.
+/// Whether it must not be replaced by a file: a device, a pipe, a folder, or a link that leads to
+/// no named file.
 pub fn is_special(path: &Path) -> bool {
-    path.metadata().is_ok_and(|existing| !existing.is_file())
+    path.is_symlink() && path.canonicalize().is_err()
+        || path.metadata().is_ok_and(|existing| !existing.is_file())
 }
 
 pub struct Draft {
     path: PathBuf,
     file: File,
-    /// Where the file is, and where it will be. `None` for a device or a pipe.
+    /// Where the file is, and where it will be. `None` if it [is special](is_special).
     places: Option<(Scratch, PathBuf)>,
 }
 
