@@ -5,7 +5,14 @@ use smallvec::SmallVec;
 use super::{ADD_ROW, NO_MORE_ROWS};
 use crate::circuit::{Circuit, Origin, SlotId};
 use crate::interview::{Batch, has_lane};
-use crate::model::AnswerType;
+use crate::model::{AnswerType, Type};
+
+/// A number, date or time as an answer spells it.
+pub fn spelt(ty: Type, number: f64) -> String {
+    let mut text = String::new();
+    ty.write(number, &mut text);
+    text
+}
 
 /// Fills a blank slot in one lane. Gives false if the text is no value of the slot's type.
 pub fn enter(

@@ -67,6 +67,11 @@ pub struct Disagreement {
     pub found: String,
 }
 
+/// What is on the screen, in a message.
+pub fn screen(name: Option<&str>) -> String {
+    name.map_or("the end".into(), |name| format!("`{name}`"))
+}
+
 impl<'f> Interviewer<'f> {
     /// The setting's purpose is always [`Purpose::Run`].
     pub fn new(form: &'f Questionnaire, setting: Setting<'f>) -> Self {
@@ -172,6 +177,11 @@ impl<'a, 'f> Interview<'a, 'f> {
         if let Standing::At(prompt) = self.standing() { Some(prompt) } else { None }
     }
 
+    /// Whether the screen asks if a loop is to have another row.
+    pub fn offers_row(&self) -> bool {
+        self.prompt().is_some_and(|prompt| self.circuit.form[prompt.item].as_loop().is_some())
+    }
+
     /// Answers what is on the screen, and goes on. A statement takes the empty answer. After a
     /// refusal the interview is where it was.
     pub fn answer(&mut self, answer: &str) -> Result<(), Refusal> {
@@ -195,52 +205,75 @@ impl<'a, 'f> Interview<'a, 'f> {
 
     /// Answers or goes back, and tells what happened as a step. `None` if nothing is on the screen.
     pub fn step(&mut self, answer: Option<&str>) -> Option<Step> {
+        self.try_step(answer).map(|(step, _)| step)
+    }
+
+    /// Like [`Interview::step`], and says why an answer was refused.
+    pub fn try_step(&mut self, answer: Option<&str>) -> Option<(Step, Option<Refusal>)> {
         let prompt = self.prompt()?;
-        let action = match answer.map(|answer| self.answer(answer)) {
-            Some(Ok(())) if prompt.slot.is_some() => Action::Answer,
-            Some(Ok(())) => Action::Read,
-            Some(Err(_)) => Action::Refused,
+        let (action, refusal) = match answer.map(|answer| self.answer(answer)) {
+            Some(Ok(())) if prompt.slot.is_some() => (Action::Answer, None),
+            Some(Ok(())) => (Action::Read, None),
+            Some(Err(why)) => (Action::Refused, Some(why)),
             None => {
                 self.back();
-                Action::Back
+                (Action::Back, None)
             }
         };
+        let (question, answer) = (prompt.name.into(), answer.unwrap_or("").into());
         let next = self.prompt().map(|next| next.name.to_owned());
-        Some(Step {
-            question: prompt.name.into(),
-            answer: answer.unwrap_or("").into(),
-            action,
-            next,
-        })
+        Some((Step { question, answer, action, next }, refusal))
     }
 
     /// Takes a trace's steps from the start, for as long as all goes as it expects.
     pub fn replay(&mut self, trace: &Trace) -> Result<(), Disagreement> {
-        let screen = |name: Option<&str>| name.map_or("the end".into(), |name| format!("`{name}`"));
         self.start(&trace.given);
-        for (n, step) in trace.steps.iter().enumerate() {
-            let differs = |expected, found| Err(Disagreement { step: n, expected, found });
-            let shown = self.prompt().map(|prompt| prompt.name);
-            if shown != Some(&step.question) {
-                return differs(screen(Some(&step.question)), screen(shown));
-            }
-            let result = match step.action {
-                Action::Back => Ok(_ = self.back()),
-                _ => self.answer(&step.answer),
-            };
-            match (result, step.action) {
-                (Ok(()), Action::Refused) => return differs("a refusal".into(), "none".into()),
-                (Err(why), Action::Answer | Action::Read) => {
-                    return differs("to go on".into(), format!("that {why}"));
-                }
-                _ => {}
-            }
-            let next = self.prompt().map(|prompt| prompt.name);
-            if next != step.next.as_deref() {
-                return differs(screen(step.next.as_deref()), screen(next));
-            }
+        trace.steps.iter().enumerate().try_for_each(|(nth, step)| self.replay_step(nth, step))
+    }
+
+    /// Takes the nth step of a trace.
+    pub fn replay_step(&mut self, nth: usize, step: &Step) -> Result<(), Disagreement> {
+        let differs = |expected, found| Err(Disagreement { step: nth, expected, found });
+        let shown = self.prompt().map(|prompt| prompt.name);
+        if shown != Some(&step.question) {
+            return differs(screen(Some(&step.question)), screen(shown));
         }
-        Ok(())
+        let result = match step.action {
+            Action::Back => Ok(_ = self.back()),
+            _ => self.answer(&step.answer),
+        };
+        let next = self.prompt().map(|prompt| prompt.name);
+        match (result, step.action) {
+            (Ok(()), Action::Refused) => differs("a refusal".into(), "none".into()),
+            (Err(why), Action::Answer | Action::Read) => {
+                differs("to go on".into(), format!("that {why}"))
+            }
+            _ if next == step.next.as_deref() => Ok(()),
+            _ => differs(screen(step.next.as_deref()), screen(next)),
+        }
+    }
+
+    /// Its place in the script. At the end, that is past the last line.
+    pub fn line(&self) -> usize {
+        self.line
+    }
+
+    /// The terms up to this [stage](crate::circuit::Terms::stage) have been worked out.
+    pub fn stage(&self) -> usize {
+        let passed = self.script.lines[..self.line].iter().rev().find_map(|line| line.slot());
+        passed.map_or(0, SlotId::stage)
+    }
+
+    /// Two interviews with one state have one future, given by item what `matters` to that.
+    pub fn state(&self, matters: &[bool]) -> (usize, Vec<String>) {
+        let circuit = self.circuit;
+        let passed = self.script.lines[..self.line].iter().filter_map(|line| line.slot());
+        let held = passed.filter(|slot| {
+            let asked = circuit.question(*slot).map(|(cell, _)| cell);
+            let cell = asked.or(circuit.first_readers.get(slot).copied());
+            cell.is_none_or(|cell| matters[circuit.cell(cell).item.index()])
+        });
+        (self.line, held.map(|slot| spell(circuit, &self.batch, slot, 0)).collect())
     }
 
     /// The codes on offer, each with its choice unless it is a row of a roster.
@@ -260,8 +293,7 @@ impl<'a, 'f> Interview<'a, 'f> {
     /// The text on the screen, with its fills. Needs [`Interview::keep_everything`].
     pub fn wording(&self) -> Option<String> {
         let (prompt, terms) = (self.prompt()?, &self.circuit.terms);
-        let passed = self.script.lines[..self.line].iter().rev().find_map(|line| line.slot());
-        let is_known = |term| terms.stage(term) <= passed.map_or(0, SlotId::stage);
+        let is_known = |term| terms.stage(term) <= self.stage();
         let worded = self.circuit.worded[prompt.item.index()].iter();
         let mut own = worded.filter(|worded| worded.cell == prompt.cell);
         let used = own.clone().find(|worded| is_known(worded.used) && self.holds(worded.used));
@@ -279,7 +311,7 @@ impl<'a, 'f> Interview<'a, 'f> {
         Some(spelt.collect())
     }
 
-    /// A cell of a finished interview, as the data layout spells it. Needs
+    /// A cell that the interview has passed, as the data layout spells it. Needs
     /// [`Interview::keep_everything`].
     pub fn value(&self, cell: CellId) -> String {
         self.batch.spell(&self.circuit.terms, self.circuit.cell(cell).value, 0)
@@ -385,7 +417,11 @@ impl<'a, 'f> Interview<'a, 'f> {
             let default = slot.default.map(|default| self.batch.spell(&circuit.terms, default, 0));
             default.unwrap_or_else(|| spell(circuit, &self.batch, id, 0))
         });
-        self.fill(id, &value)
+        match self.fill(id, &value) {
+            // Only a proof keeps to days that are still to come.
+            Err(Refusal::Invalid) if slot.origin == Origin::Today => Ok(()),
+            filled => filled,
+        }
     }
 
     fn refusal(&self, requirement: usize) -> Refusal {

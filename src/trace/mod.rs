@@ -9,9 +9,9 @@ mod file;
 mod interview;
 mod script;
 
-pub use answer::enter;
-pub use file::{FORMAT, TestsError, read_tests};
-pub use interview::{Disagreement, Interview, Interviewer, Prompt, Refusal, Standing};
+pub use answer::{enter, spelt};
+pub use file::{FORMAT, read_tests};
+pub use interview::{Disagreement, Interview, Interviewer, Prompt, Refusal, Standing, screen};
 pub use script::{Cue, Line, Recorder, Script, spell};
 
 use std::collections::BTreeMap;
@@ -20,23 +20,31 @@ use std::collections::BTreeMap;
 pub const ADD_ROW: &str = "yes";
 pub const NO_MORE_ROWS: &str = "no";
 
+/// The name of the interview's date among what is given.
+pub const TODAY: &str = "today()";
+
 /// Values that no respondent gives, by name: inputs, random draws, `today()`, unknown values.
 pub type Given = BTreeMap<String, String>;
 
+/// One interview, as a test saves it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Trace {
+    /// Values that no respondent gives, by name.
     #[serde(default, skip_serializing_if = "Given::is_empty")]
     pub given: Given,
+    /// What is done at each screen, in order.
     pub steps: Vec<Step>,
 }
 
+/// What is done at one screen, and where that leads.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Step {
     /// What is on the screen, by its column's name.
     pub question: String,
     /// As the data layout spells it. Empty for a blank, a statement or a step back.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "file::typed_answer")]
     pub answer: String,
+    /// What is done with the answer.
     #[serde(default, skip_serializing_if = "Action::is_answer")]
     pub action: Action,
     /// What must be on the screen afterwards; `None` at the end.
@@ -44,6 +52,7 @@ pub struct Step {
     pub next: Option<String>,
 }
 
+/// The kinds of step.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize,
 )]
@@ -61,6 +70,7 @@ pub enum Action {
 }
 
 impl Action {
+    /// Whether it gives an answer that is accepted.
     pub fn is_answer(&self) -> bool {
         *self == Self::Answer
     }
@@ -84,4 +94,9 @@ impl Trace {
         }
         standing
     }
+}
+
+/// A column's name, and its rows in brackets.
+pub fn split_rows(column: &str) -> (&str, &str) {
+    column.split_at(column.find('[').unwrap_or(column.len()))
 }

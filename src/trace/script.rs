@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{ADD_ROW, Action, NO_MORE_ROWS, Step, Trace};
-use crate::circuit::{CellId, Circuit, Origin, SlotId, Term};
+use super::{ADD_ROW, Action, NO_MORE_ROWS, Step, TODAY, Trace};
+use crate::circuit::{CellId, Circuit, Moment, Origin, SlotId, Term, Visit};
 use crate::interview::{Batch, has_lane};
 use crate::model::Role;
 
@@ -26,6 +26,17 @@ pub struct Line {
     pub when: Term,
     /// As a trace names it.
     pub name: String,
+    place: Place,
+}
+
+/// Lines are sorted by how many slots come first, then by moment, and a slot after all else.
+type Place = (usize, bool, Moment, u32);
+
+/// Of something other than a slot, which reads some terms.
+fn place(circuit: &Circuit<'_>, moment: Moment, order: u32, reads: &[Term]) -> Place {
+    let passed = circuit.slots.partition_point(|slot| slot.moment < moment);
+    let stage = reads.iter().map(|&term| circuit.terms.stage(term)).fold(passed, usize::max);
+    (stage, false, moment, order)
 }
 
 impl Line {
@@ -47,27 +58,31 @@ pub struct Script {
 
 impl Script {
     pub fn new(circuit: &mut Circuit<'_>) -> Self {
-        // Sorted by how many slots come first, then by moment, and a slot after all else.
-        let mut lines: Vec<(_, Line)> = Vec::new();
+        let mut lines = Vec::new();
         let shown = passive(circuit).into_iter();
         let shown = shown.map(|(moment, order, cell, when)| (moment, order, Cue::Show(cell), when));
         let failing = circuit.requirements.iter().enumerate().map(|(n, requirement)| {
             (requirement.moment, u32::MAX, Cue::Fail(n), !requirement.holds)
         });
         for (moment, order, cue, when) in shown.chain(failing) {
-            let stage = circuit.slots.partition_point(|slot| slot.moment < moment);
             let name =
                 if let Cue::Show(cell) = cue { circuit.column_name(cell) } else { "".into() };
-            let place = (stage.max(circuit.terms.stage(when)), false, moment, order);
-            lines.push((place, Line { cue, when, name }));
+            lines.push(Line { cue, when, name, place: place(circuit, moment, order, &[when]) });
         }
         let mut uses = FxHashMap::default();
         for (id, slot) in circuit.slot_ids().zip(&circuit.slots) {
             let (cue, name) = cue_of(circuit, id, &mut uses);
-            lines.push(((id.index(), true, slot.moment, 0), Line { cue, when: slot.asked, name }));
+            let place = (id.index(), true, slot.moment, 0);
+            lines.push(Line { cue, when: slot.asked, name, place });
         }
-        lines.sort_by_key(|&(place, _)| place);
-        Self { lines: lines.into_iter().map(|(_, line)| line).collect() }
+        lines.sort_by_key(|line| line.place);
+        Self { lines }
+    }
+
+    /// The first line that comes after a visit, and at which some terms are known.
+    pub fn line_after(&self, circuit: &Circuit<'_>, visit: &Visit, terms: &[Term]) -> usize {
+        let place = place(circuit, visit.turn, visit.order, terms);
+        self.lines.partition_point(|line| line.place <= place)
     }
 
     /// What a batch must [include](Batch::include) to follow the script.
@@ -164,7 +179,7 @@ fn cue_of(circuit: &Circuit<'_>, id: SlotId, uses: &mut FxHashMap<String, u32>) 
             return (Cue::Ask(id, cell), circuit.column_name(cell));
         }
         &Origin::Question { cell, .. } => circuit.column_name(cell),
-        Origin::Today => "today()".into(),
+        Origin::Today => TODAY.into(),
         Origin::Clock => "time of day".into(),
         Origin::Random => outside("random()"),
         Origin::Unknown(name) => outside(name),
@@ -174,7 +189,7 @@ fn cue_of(circuit: &Circuit<'_>, id: SlotId, uses: &mut FxHashMap<String, u32>) 
 }
 
 /// Each time that something may be shown which takes no answer.
-fn passive(circuit: &mut Circuit<'_>) -> Vec<(crate::circuit::Moment, u32, CellId, Term)> {
+fn passive(circuit: &mut Circuit<'_>) -> Vec<(Moment, u32, CellId, Term)> {
     let Circuit { form, terms, visits, cells, slots, .. } = circuit;
     let mut all = Vec::new();
     for (id, item) in form.items().filter(|(_, item)| item.is_shown()) {
@@ -190,7 +205,7 @@ fn passive(circuit: &mut Circuit<'_>) -> Vec<(crate::circuit::Moment, u32, CellI
             });
             let when = terms.and(visit.entered, !slot.map_or(Term::FALSE, |slot| slot.asked));
             all.extend((when != Term::FALSE).then_some((
-                visit.moment,
+                visit.turn,
                 visit.order,
                 visit.cell,
                 when,

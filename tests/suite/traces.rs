@@ -86,3 +86,22 @@ fn a_test_saved_in_format_1_opens_and_replays() {
     assert_eq!(found, "at step 4, expected the end but found `marital`");
     assert!(read_tests(&saved.replace(": 1,", ": 2,")).unwrap_err().to_string().contains("later"));
 }
+
+#[test]
+fn a_typed_test_needs_no_quotes_and_keeps_its_day() {
+    let typed = r#"{"today": "2030-01-01", "interviews": [{"steps": [
+        {"question": "age", "answer": 17}, {"question": "marital", "answer": "single"}]}]}"#;
+    let (trace, form) = (&read_tests(typed).unwrap()[0], example("marital.xml"));
+    assert_eq!(trace.given["today()"], "2030-01-01");
+    assert_eq!(interviewer(&form).interview().replay(trace), Ok(()));
+}
+
+#[test]
+fn a_statement_that_a_later_answer_reveals_waits_its_turn_as_a_question_does() {
+    let xml = r#"<questionnaire name="test" format="1" evaluation="live">
+        <statement name="note" if="a = 1"><text>Note</text></statement><question name="why" type="integer" if="a = 1"/>
+        <question name="a" type="integer"/><question name="b" type="integer"/></questionnaire>"#;
+    let form = crate::diffs::form(xml);
+    let seen = screens(&mut interviewer(&form).interview(), &["1", "2", "", "3"]);
+    assert_eq!(seen, ["a", "b", "note", "why"]);
+}
