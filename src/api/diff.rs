@@ -120,7 +120,7 @@ impl Compared<'_> {
         self.old.work(|| self.view().json())
     }
 
-    /// A page with the two side by side.
+    /// The same as a page.
     pub fn html(&self) -> Result<String> {
         self.old.work(|| self.view().html()).map_err(Error::rendering)
     }

@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::influence::{judges, sources};
 use super::{Both, Difference, Kind, Matching, NEW, OLD};
 use crate::convert::expression;
-use crate::model::{ItemId, Questionnaire, Site, Span, Target};
-use crate::routing::{Dependencies, Gate, Gates};
+use crate::model::{Item, ItemId, Questionnaire, Site, Span, Target};
+use crate::routing::{Gate, Gates};
+use crate::trace::{Action, Trace};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Edit {
@@ -25,18 +27,20 @@ type Parts = BTreeMap<(&'static str, bool), Vec<(Span, String)>>;
 fn parts(form: &Questionnaire, id: ItemId) -> Parts {
     let (item, mut parts) = (&form[id], Parts::new());
     for (site, expr) in form.expressions(id) {
+        let Some(judging) = judges(item, site) else { continue };
         let part = match site {
-            Site::Condition => ("condition", false),
-            Site::Value => ("calculation", false),
-            Site::Count | Site::Until => ("number of rows", false),
-            Site::Locked => ("read-only condition", false),
-            Site::Filter | Site::Choice(_) => ("filter", item.question().is_some()),
-            Site::Required => ("need for an answer", true),
-            Site::Valid | Site::Test | Site::Stops => ("constraint", true),
-            Site::Bound => ("range", true),
+            Site::Condition => "condition",
+            Site::Value if item.question().is_some() => "default",
+            Site::Value => "calculation",
+            Site::Count | Site::Until => "number of rows",
+            Site::Locked => "read-only condition",
+            Site::Filter | Site::Choice(_) => "filter",
+            Site::Required => "need for an answer",
+            Site::Valid | Site::Test | Site::Stops => "constraint",
+            Site::Bound => "range",
             Site::Jump(_) | Site::Universe | Site::Wording(_) | Site::Fill => continue,
         };
-        parts.entry(part).or_default().push((expr.span, expression(form, expr)));
+        parts.entry((part, judging)).or_default().push((expr.span, expression(form, expr)));
     }
     for (choice, jump) in item.jumps() {
         let to = match jump.target {
@@ -63,18 +67,35 @@ fn parts(form: &Questionnaire, id: ItemId) -> Parts {
     parts
 }
 
+fn jumps_back(id: ItemId, item: &Item) -> bool {
+    item.jumps().any(|(_, jump)| matches!(jump.target, Target::Item(target) if target <= id))
+}
+
+/// Whether the last step leads to a screen that has been passed before.
+fn comes_round(trace: &Trace) -> bool {
+    let next = trace.steps.last().filter(|last| last.action != Action::Refused);
+    let next = next.and_then(|last| last.next.as_ref());
+    trace.steps.iter().any(|step| Some(&step.question) == next)
+}
+
 pub struct Blame<'m> {
     matching: &'m Matching,
     gates: Both<Gates<'m>>,
-    dependencies: Both<Dependencies>,
+    sources: Both<Vec<Vec<(ItemId, bool)>>>,
+    /// The items that jump back, on either side.
+    returns: Vec<ItemId>,
     edits: FxHashMap<(ItemId, bool), Vec<Edit>>,
 }
 
 impl<'m> Blame<'m> {
     pub fn new(matching: &'m Matching) -> Self {
         let forms = matching.forms.each_ref();
-        let (gates, dependencies) = (forms.map(Gates::new), forms.map(Dependencies::new));
-        Self { matching, gates, dependencies, edits: FxHashMap::default() }
+        let (gates, sources) = (forms.map(Gates::new), forms.map(sources));
+        let returns = matching.form.items().map(|(id, _)| id).filter(|&id| {
+            let mut sides = matching.pair(id).into_iter().zip(forms);
+            sides.any(|(own, form)| own.is_some_and(|own| jumps_back(own, &form[own])))
+        });
+        Self { matching, gates, sources, returns: returns.collect(), edits: FxHashMap::default() }
     }
 
     /// An item's edits to what it accepts, or else to the rest of it.
@@ -123,21 +144,38 @@ impl<'m> Blame<'m> {
         gates.filter(|&gate| gate != item).chain([item]).collect()
     }
 
-    fn reads(&self, item: ItemId) -> impl Iterator<Item = ItemId> {
+    /// What an item reads to route, and perhaps to judge its answer too.
+    fn reads(&self, item: ItemId, judging: bool) -> impl Iterator<Item = ItemId> {
         [OLD, NEW].into_iter().flat_map(move |side| {
             let own = self.matching.pair(item)[side].into_iter();
-            let read = own.flat_map(move |own| self.dependencies[side].reads(own));
-            read.map(move |(read, _)| self.matching.place(side, read))
+            let read = own.flat_map(move |own| &self.sources[side][own.index()]);
+            let read = read.filter(move |&&(_, judges)| judging || !judges);
+            read.map(move |&(read, _)| self.matching.place(side, read))
         })
     }
 
-    fn nearest(&mut self, item: ItemId, kind: Kind) -> Vec<Edit> {
+    fn edits_behind(&mut self, difference: &Difference) -> Vec<Edit> {
+        let Difference { item, kind, .. } = *difference;
         let is_lone = self.matching.pair(item).contains(&None);
         let judging = matches!(kind, Kind::NewlyRefused | Kind::NoLongerRefused | Kind::Retyped);
         if kind == Kind::Reordered || (is_lone || judging) && !self.own(item, judging).is_empty() {
             return self.own(item, judging).to_vec();
         }
-        let (mut seen, mut layer) = (FxHashSet::default(), vec![item]);
+        let (returns, mut edits) = (self.returns.clone(), Vec::new());
+        if difference.parting.iter().flat_map(|parting| &parting.traces).any(comes_round) {
+            returns.iter().for_each(|&from| edits.extend_from_slice(self.own(from, false)));
+        }
+        for (starts, judged) in [(vec![item], judging.then_some(item)), (returns, None)] {
+            if edits.is_empty() {
+                edits = self.nearest(starts, judged);
+            }
+        }
+        edits
+    }
+
+    /// To some items, or else to what they read, and so on.
+    fn nearest(&mut self, mut layer: Vec<ItemId>, judged: Option<ItemId>) -> Vec<Edit> {
+        let mut seen = FxHashSet::default();
         while !layer.is_empty() {
             let gates = layer.iter().flat_map(|&item| self.gates(item));
             let near: Vec<ItemId> = gates.filter(|&gate| seen.insert(gate)).collect();
@@ -146,7 +184,7 @@ impl<'m> Blame<'m> {
             if !edits.is_empty() {
                 return edits;
             }
-            layer = near.iter().flat_map(|&near| self.reads(near)).collect();
+            layer = near.iter().flat_map(|&near| self.reads(near, judged == Some(near))).collect();
             layer.retain(|read| !seen.contains(read));
         }
         Vec::new()
@@ -154,15 +192,16 @@ impl<'m> Blame<'m> {
 
     /// Blames each difference, and puts first those whose edits cause no earlier one.
     pub fn arrange(&mut self, differences: Vec<Difference>) -> Vec<Difference> {
-        let (mut roots, mut followers) = (Vec::new(), Vec::new());
+        let (mut roots, mut followers): (Vec<Difference>, Vec<_>) = Default::default();
         let mut first_of: FxHashMap<Vec<Edit>, usize> = FxHashMap::default();
         for difference in differences {
-            let edits = self.nearest(difference.item, difference.kind);
+            let edits = self.edits_behind(&difference);
             let first = *first_of.entry(edits.clone()).or_insert(roots.len());
             let is_own =
                 edits.iter().any(|edit| edit.item == difference.item && edit.part != "jump");
-            let follows =
-                Some(first).filter(|&first| first < roots.len() && !is_own && !edits.is_empty());
+            let is_behind = |root: &Difference| !is_own || root.item == difference.item;
+            let follows = roots.get(first).is_some_and(is_behind) && !edits.is_empty();
+            let follows = follows.then_some(first);
             let list = if follows.is_some() { &mut followers } else { &mut roots };
             list.push(Difference { edits, follows, ..difference });
         }

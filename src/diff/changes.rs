@@ -35,6 +35,9 @@ pub struct Change {
 pub fn changes(matching: &Matching) -> Vec<Change> {
     let (mut all, mut pairs) = (Vec::new(), Vec::new());
     let mut note = |item, kind, detail: String| all.push(Change { item, kind, detail });
+    let old_only = matching.form.items().skip(matching.forms[NEW].item_count());
+    let removed: FxHashMap<String, &str> =
+        old_only.map(|(_, item)| (text(item), item.name.as_str())).collect();
     for (id, _) in matching.form.items() {
         let pair = matching.pair(id);
         let shown = |side: usize| Some(&matching.forms[side][pair[side]?]).filter(|i| i.is_shown());
@@ -53,7 +56,13 @@ pub fn changes(matching: &Matching) -> Vec<Change> {
                 codes.into_iter().for_each(|detail| note(id, ChangeKind::Recoded, detail));
             }
             (Some(old), None) => note(id, ChangeKind::Removed, text(old)),
-            (None, Some(new)) => note(id, ChangeKind::Added, text(new)),
+            (None, Some(new)) => {
+                let text = text(new);
+                let twin = removed.get(&text).filter(|_| !text.is_empty());
+                let hint =
+                    twin.map(|old| format!("(if it was `{old}`, use --map {old}={}) ", new.name));
+                note(id, ChangeKind::Added, hint.unwrap_or_default() + &text);
+            }
             (None, None) => {}
         }
     }

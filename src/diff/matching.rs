@@ -2,7 +2,7 @@
 
 use std::mem::discriminant;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::order::numbered;
 use super::{Both, NEW, OLD};
@@ -44,7 +44,9 @@ impl Matching {
                     .map(Into::into),
             })
         };
-        let pairs = renames.iter().map(|(old, new)| Ok((find(OLD, old)?, find(NEW, new)?)));
+        let mut seen = FxHashSet::default();
+        let renames = renames.iter().filter(|&(old, new)| old != new && seen.insert((old, new)));
+        let pairs = renames.map(|(old, new)| Ok((find(OLD, old)?, find(NEW, new)?)));
         let mut renamed = Vec::new();
         for (old, new) in pairs.collect::<Result<Vec<_>, _>>()? {
             let Item { name, path, .. } = forms[NEW][new].clone();
@@ -61,8 +63,7 @@ impl Matching {
                 form.add(None, Item { children: Vec::new(), ..old.clone() })
             });
             if let (Kind::Question(both), Some(old)) = (&mut form[place].kind, old.question()) {
-                let codes: rustc_hash::FxHashSet<_> =
-                    both.choices.iter().map(|c| &c.code).collect();
+                let codes: FxHashSet<_> = both.choices.iter().map(|c| &c.code).collect();
                 let lost = old.choices.iter().filter(|choice| !codes.contains(&choice.code));
                 let choices = both.choices.iter().chain(lost).cloned().collect();
                 (both.choices, both.decimals) = (choices, both.decimals.max(old.decimals));

@@ -4,9 +4,13 @@
 //! answered once. What has not changed then becomes the very same term. Wherever the two terms for
 //! "this is shown" or "this is refused" are not the same, the solver looks for a respondent who
 //! tells them apart, and that respondent is [taken through both](lockstep) questionnaires.
+//! What that leaves open in small ones is settled by [trying every interview](exhaustive).
 
 mod blame;
+mod cases;
 mod changes;
+mod exhaustive;
+mod influence;
 mod lockstep;
 mod matching;
 mod order;
@@ -19,12 +23,13 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use blame::Edit;
 pub use changes::{Change, ChangeKind};
 pub use lockstep::{Parting, Reaction};
-pub use matching::{Matching, UnknownName};
+pub use matching::Matching;
 
 use crate::circuit::{Cause, Circuit, Purpose, Setting, Today};
 use crate::model::{Expr, ItemId, Witness};
 use crate::solve::{Doubt, Goal, Outcome, Respondent, Solver};
 use crate::trace::{Interviewer, Script};
+use exhaustive::Verdict;
 use product::{Point, Product, Settled};
 
 /// The rows of a loop, and the further passes after a jump back, that are tried in turn.
@@ -39,13 +44,19 @@ pub type Both<T> = [T; 2];
 pub const OLD: usize = 0;
 pub const NEW: usize = 1;
 
+/// How somebody fares otherwise at an item.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
+    /// Only the new version shows it to them.
     NewlyAsked,
+    /// Only the old version does.
     NoLongerAsked,
+    /// Only the new version refuses their answer.
     NewlyRefused,
+    /// Only the old version does.
     NoLongerRefused,
+    /// They get it in another order with some other item.
     Reordered,
     /// It takes another type of answer.
     Retyped,
@@ -62,6 +73,13 @@ pub struct Difference {
     pub edits: Vec<Edit>,
     /// The place of an earlier difference that the same edits cause.
     pub follows: Option<usize>,
+}
+
+impl Difference {
+    /// Not yet blamed on any edit.
+    fn new(item: ItemId, kind: Kind, witness: Witness, parting: Option<Parting>) -> Self {
+        Self { item, kind, witness, parting, edits: Vec::new(), follows: None }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -84,12 +102,9 @@ impl Comparison {
 pub fn compare(matching: &Matching, today: Today, only: Both<Option<&Expr>>) -> Comparison {
     let mut search = Search { matching, found: BTreeMap::new(), doubts: BTreeMap::new() };
     let mut has_drifted = false;
+    let settings = |purpose| only.map(|only| Setting { only, ..Setting::new(purpose, today) });
     for (rows, passes) in DEPTHS {
-        let settings = only.map(|only| Setting {
-            rows,
-            only,
-            ..Setting::new(Purpose::Prove { passes }, today)
-        });
+        let settings = settings(Purpose::Prove { passes }).map(|own| Setting { rows, ..own });
         let mut circuits =
             [OLD, NEW].map(|side| Circuit::new(&matching.forms[side], settings[side].clone()));
         let goes_round = circuits.iter().any(|circuit| {
@@ -100,13 +115,14 @@ pub fn compare(matching: &Matching, today: Today, only: Both<Option<&Expr>>) -> 
         }
         has_drifted |= search.at_depth(&mut circuits, goes_round);
         // One pass proves nothing about where its jumps back land.
-        let is_shallow = goes_round && (passes == 0 || has_drifted && search.found.is_empty())
+        let is_shallow = goes_round && passes == 0
+            || has_drifted && search.found.is_empty()
             || search.doubts.values().any(|&doubt| doubt == Doubt::TooDeep);
         if !is_shallow || passes > 0 && circuits.iter().any(|one| one.cells.len() > MOST_CELLS) {
             break;
         }
     }
-    search.conclude(has_drifted)
+    search.conclude(has_drifted, settings(Purpose::Run))
 }
 
 struct Search<'m> {
@@ -116,7 +132,7 @@ struct Search<'m> {
 }
 
 impl Search<'_> {
-    /// Gives whether the two may go round with different values in hand.
+    /// Gives whether the two may go on, past what is unrolled, with different values in hand.
     fn at_depth(&mut self, circuits: &mut Both<Circuit<'_>>, goes_round: bool) -> bool {
         let scripts = circuits.each_mut().map(Script::new);
         let interviewers = LazyCell::new(|| {
@@ -129,16 +145,25 @@ impl Search<'_> {
         self.doubts.clear();
         'weaving: loop {
             let (circuit, product) = Product::weave(self.matching, circuits, &scripts, &settled);
-            if product.points.is_empty() && (!goes_round || product.drifts.is_empty()) {
+            if product.points.is_empty() && product.drifts.is_empty() {
                 return false;
             }
             let (mut solver, mut open) = (Solver::of(circuit), product.screens_apart.clone());
+            let known = settled.values.len();
+            for lookalike in &product.lookalikes {
+                if solver.refutes(vec![lookalike.goal.clone()]) {
+                    settled.values.insert(lookalike.slots[NEW], lookalike.slots[OLD]);
+                }
+            }
+            if settled.values.len() > known {
+                continue;
+            }
             for point in &product.points {
                 if point.screen < first_screen || self.found.contains_key(&(point.item, point.kind))
                 {
                     continue;
                 }
-                match solver.find_at(0, vec![point.goal.clone()]) {
+                match cases::find(&mut solver, &point.goal) {
                     Outcome::Undecided(doubt) => self.doubt(point, doubt),
                     Outcome::Found(respondent) => {
                         match confirmed(&mut solver, respondent, &product, point, &interviewers) {
@@ -151,8 +176,8 @@ impl Search<'_> {
                         let Some(kinds) = open.get_mut(&point.screen) else { continue };
                         kinds.retain(|&kind| kind != point.kind);
                         // With one term for both, all that follows from this screen is one too.
-                        if kinds.is_empty() && settled.len() < MOST_WEAVES {
-                            settled.insert(point.screen);
+                        if kinds.is_empty() && settled.screens.len() < MOST_WEAVES {
+                            settled.screens.insert(point.screen);
                             first_screen = point.screen + 1;
                             continue 'weaving;
                         }
@@ -162,7 +187,7 @@ impl Search<'_> {
             let differing: BTreeSet<ItemId> = self.found.keys().map(|&(item, _)| item).collect();
             self.doubts.retain(|(item, _), _| !differing.contains(item));
             let drifts = product.drifts.iter().map(|&drifts| Goal::finishing([drifts]));
-            return goes_round && !solver.refutes(drifts.collect());
+            return !solver.refutes(drifts.collect());
         }
     }
 
@@ -171,21 +196,30 @@ impl Search<'_> {
         *known = if doubt == Doubt::TooDeep { doubt } else { *known };
     }
 
-    fn conclude(self, has_drifted: bool) -> Comparison {
+    fn conclude(self, has_drifted: bool, settings: Both<Setting<'_>>) -> Comparison {
         let mut undecided: Vec<_> =
             self.doubts.into_iter().map(|((item, _), doubt)| (Some(item), doubt)).collect();
         undecided.dedup_by_key(|&mut (item, _)| item);
         let changes = changes::changes(self.matching);
         let mut blame = blame::Blame::new(self.matching);
-        if self.found.is_empty() {
+        let mut found: Vec<Difference> = self.found.into_values().collect();
+        if found.is_empty() {
             undecided.extend(has_drifted.then_some((None, Doubt::TooDeep)));
             // A moved question is answered under the rules of the version that asks it first.
             let moved = changes.iter().filter(|change| change.kind == ChangeKind::Moved);
             let unsure = moved.filter(|change| !blame.own(change.item, true).is_empty());
             undecided.extend(unsure.map(|change| (Some(change.item), Doubt::Opaque)));
         }
-        let differences = blame.arrange(self.found.into_values().collect());
-        Comparison { differences, undecided, changes }
+        if found.is_empty()
+            && !undecided.is_empty()
+            && let Some(verdict) = exhaustive::try_all(self.matching, settings)
+        {
+            undecided.clear();
+            if let Verdict::Differs(difference) = verdict {
+                found.push(*difference);
+            }
+        }
+        Comparison { differences: blame.arrange(found), undecided, changes }
     }
 }
 
@@ -202,6 +236,6 @@ fn confirmed(
     let parting = lockstep::part(interviewers, product.answers(circuit, batch, &respondent));
     (parting.is_some() || kind == Kind::Retyped).then(|| {
         let witness = solver.witness(&respondent, &[]);
-        Difference { item, kind, witness, parting, edits: Vec::new(), follows: None }
+        Difference::new(item, kind, witness, parting)
     })
 }

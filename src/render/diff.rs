@@ -29,7 +29,7 @@ fn short(text: &str) -> String {
     kept
 }
 
-fn some_of(names: &[String]) -> String {
+pub(super) fn some_of(names: &[String]) -> String {
     let more = names.len().saturating_sub(MOST_NAMED);
     let named = names[..names.len() - more].join(", ");
     if more == 0 { named } else { format!("{named} and {more} more") }

@@ -93,7 +93,8 @@ impl Tally {
     }
 }
 
-fn seed(name: &str, count: usize, tally: &mut Tally) {
+/// Gives how many faults the form had room for.
+fn seed(name: &str, count: usize, tally: &mut Tally) -> usize {
     let (path, folder) = (corpus(&format!("xforms/{name}.xml")), tempfile::tempdir().unwrap());
     let (text, form, mut dice) =
         (std::fs::read_to_string(&path).unwrap(), load(&path), Dice::new(1));
@@ -157,6 +158,9 @@ fn seed(name: &str, count: usize, tally: &mut Tally) {
                 .find_map(|trace| failure(version, trace))
                 .filter(|_| comparison.is_equivalent());
             tally.wrong.extend(told.map(|why| format!("{fault} is called equivalent, but {why}")));
+            if !comparison.is_equivalent() {
+                println!("{fault} is undecided: {:?}", comparison.undecided);
+            }
             tally.add(verdict, 1);
             continue;
         }
@@ -181,6 +185,7 @@ fn seed(name: &str, count: usize, tally: &mut Tally) {
             );
         }
     }
+    comparisons.len()
 }
 
 #[test]
@@ -189,10 +194,12 @@ fn diff_agrees_with_javarosa_and_the_default_plan_catches_the_faults() {
     let count: usize =
         std::env::var("ROUTEPROOF_FAULTS").map_or(40, |count| count.parse().unwrap());
     let mut tally = Tally::default();
-    for name in FORMS {
-        seed(name, count / FORMS.len(), &mut tally);
+    let mut left = count;
+    for (nth, name) in FORMS.into_iter().enumerate() {
+        left -= seed(name, left / (FORMS.len() - nth), &mut tally);
         println!("up to {name}: {tally:#?}");
     }
+    assert_eq!(left, 0);
     assert_eq!(tally.wrong, [] as [String; 0]);
     assert!(100 * tally.counts["default: caught"] >= 95 * tally.counts["real"]);
 }

@@ -2,13 +2,12 @@
 
 use routeproof::circuit::Today;
 use routeproof::diff::{Matching, compare};
-use routeproof::solve::Doubt;
 
 use crate::formats::{assert_none, converted, corpus, today};
 
 #[test]
 #[ignore = "needs ../shared"]
-fn every_file_equals_its_own_conversion_as_deep_as_loops_are_followed() {
+fn every_file_equals_its_own_conversion() {
     assert_none(corpus(&["xforms", "xlsforms", "redcap", "ddi", "limesurvey"]), |form| {
         let matching = Matching::new([form.clone(), converted(form)], &[]).unwrap();
         let comparison = compare(&matching, Today::Likely(today()), [None, None]);
@@ -16,8 +15,7 @@ fn every_file_equals_its_own_conversion_as_deep_as_loops_are_followed() {
         let differences =
             comparison.differences.iter().map(|one| format!("{} {:?}", name(one.item), one.kind));
         let undecided =
-            comparison.undecided.iter().filter(|(_, why)| !matches!(why, Doubt::TooDeep));
-        let undecided = undecided.map(|(item, why)| format!("{:?} {why:?}", item.map(name)));
+            comparison.undecided.iter().map(|(item, why)| format!("{:?} {why:?}", item.map(name)));
         let changes =
             comparison.changes.iter().map(|one| format!("{} {}", name(one.item), one.detail));
         let all: Vec<String> = differences.chain(undecided).chain(changes).take(5).collect();

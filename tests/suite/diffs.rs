@@ -67,6 +67,7 @@ fn a_condition_rewritten_to_mean_the_same_is_no_difference() {
 fn a_renamed_question_is_the_same_one_once_it_is_mapped() {
     let renamed = MARITAL.replace("spouse_age", "partner");
     assert!(kinds(MARITAL, &renamed).contains(&("partner".into(), Kind::NewlyAsked)));
+    assert!(told(&renamed).contains("use --map spouse_age=partner"));
     let map = [("spouse_age".into(), "partner".into())];
     assert!(compared([form(MARITAL), form(&renamed)], &map).1.is_equivalent());
 }
@@ -93,6 +94,97 @@ fn a_difference_that_needs_many_rows_is_found() {
         kinds(old, &old.replace("gt 60", "gt 61")),
         [("crowded".into(), Kind::NoLongerAsked)]
     );
+}
+
+#[test]
+fn so_is_one_that_needs_just_so_many_rows_to_be_added() {
+    let old = r#"<questionnaire name="q" format="1"><loop name="person" at-will="true" max="none">
+        <question name="age" type="integer"/></loop><question name="crowded" type="integer" if="count(person) gt 1"/></questionnaire>"#;
+    assert_eq!(kinds(old, &old.replace("gt 1", "gt 2")), [("crowded".into(), Kind::NoLongerAsked)]);
+}
+
+#[test]
+fn a_hard_calculation_is_the_same_if_what_it_starts_from_is() {
+    let old = r#"<questionnaire name="q" format="1"><question name="k" type="integer" min="0" max="2"/>
+        <question name="a" type="integer" if="k lt 2"/><question name="b" type="integer"/><compute name="days" value="if(k = 0, b, 7) - a"/>
+        <question name="school" type="integer" if="12 * floor(days / 365.25) + floor((days mod 365.25) / 30.4375) ge 48"/></questionnaire>"#;
+    assert_eq!(kinds(old, &old.replace("k = 0", "k != 1")), []);
+}
+
+const ROSTER: &str = r#"<questionnaire name="q" format="1"><question name="n" type="integer" min="0" max="99"/>
+    <loop name="person" count="n" max="99"><question name="age" type="integer"/>
+    <compute name="late" value="if(index(person) gt 5, 1, 0)"/></loop><question name="k" type="integer"/>
+    <question name="crowded" type="integer" if="count(person, age gt 60) ge 4 or sum(person, if(age lt 5, 2, 0)) gt 9"/>
+    <question name="last" type="integer" if="late[k] = 1"/></questionnaire>"#;
+
+#[test]
+fn a_total_over_any_number_of_rows_may_be_rewritten() {
+    assert_eq!(kinds(ROSTER, &ROSTER.replace("gt 60", "ge 61").replace("lt 5,", "le 4,")), []);
+}
+
+#[test]
+fn an_edit_to_a_late_row_shows_where_that_row_is_read_by_number() {
+    let new = ROSTER.replace("gt 5,", "gt 6,");
+    assert_eq!(kinds(ROSTER, &new), [("last".into(), Kind::NoLongerAsked)]);
+}
+
+const ROUNDS: &str = r#"<questionnaire name="q" format="1"><compute name="tries" value="0"/><compute name="score" value="0"/>
+    <question name="again" type="single"><choice code="yes"/><choice code="no"/></question>
+    <set name="tries" value="tries + 1"/><set name="score" value="score + 2"/>
+    <goto if="again = 'yes' and tries lt 40" to="again"/><question name="tired" type="text" if="tries gt 30"/></questionnaire>"#;
+
+#[test]
+fn an_edit_that_shows_only_after_many_jumps_back_is_found_and_blamed() {
+    let (matching, comparison) = compared(
+        [form(ROUNDS), form(&ROUNDS.replace("tries + 1", "if(tries = 20, 22, tries + 1)"))],
+        &[],
+    );
+    let [difference] = &comparison.differences[..] else { panic!("{comparison:?}") };
+    assert_eq!(
+        (&*matching.form[difference.item].name, difference.kind),
+        ("tired", Kind::NewlyAsked)
+    );
+    assert_eq!((difference.witness.steps.len(), difference.edits[0].part), (30, "calculation"));
+}
+
+#[test]
+fn a_changed_jump_back_is_blamed_only_where_somebody_takes_it() {
+    let old = r#"<questionnaire name="q" format="1"><question name="a" type="integer"/><question name="b" type="integer"/>
+        <question name="c" type="integer" if="b gt 5"/><question name="ok" type="integer"><goto if="ok = 0" to="a"/></question></questionnaire>"#;
+    let new = old.replace("gt 5", "gt 6").replace(r#"to="a""#, r#"to="b""#);
+    let (matching, comparison) = compared([form(old), form(&new)], &[]);
+    let blamed = |name| {
+        let own = comparison.differences.iter().rfind(|one| matching.form[one.item].name == name);
+        own.unwrap().edits.iter().map(|edit| edit.part).collect::<Vec<_>>()
+    };
+    assert_eq!([blamed("a"), blamed("c")], [["jump"], ["condition"]]);
+}
+
+#[test]
+fn a_counter_that_routes_nobody_may_change_in_an_endless_questionnaire() {
+    let endless = ROUNDS.replace(" and tries lt 40", "");
+    assert_eq!(kinds(&endless, &endless.replace("score + 2", "score + 3")), []);
+}
+
+#[test]
+fn a_mapping_is_read_however_it_was_saved() {
+    let read = |text: &str| {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, text).unwrap();
+        read::mapping::renames(file.path()).map_err(|error| error.cause)
+    };
+    let pairs = [("age", "Q1"), ("name", "Q2")].map(|(old, new)| (old.to_owned(), new.to_owned()));
+    for text in [
+        "age,Q1\nname,Q2",
+        "Wave 2\n\nage\tQ1\t\nname\tQ2\t\n",
+        "\u{feff}sep=;\r\nNames, wave 2;;\r\nQuestion;New Name;OLD_NAME\r\nAge, in years;Q1;age\r\n;;\r\n;Q2;name\r\n",
+        "Instrument|Note|Question\nQ1|kept|age\n|dropped|pets\nQ9|added|\nQ2||name",
+    ] {
+        assert_eq!(read(text).unwrap(), pairs, "{text}");
+    }
+    assert_eq!(read("age,Q1\nname").unwrap_err(), "row 2 is not a name and its other name");
+    let twice = "`Q1` goes with `age` in row 2, and with `name` in row 3";
+    assert_eq!(read("old,new\nage,Q1\nname,Q1").unwrap_err(), twice);
 }
 
 #[test]
@@ -154,26 +246,23 @@ fn can_be_told_apart(old: &Form, new: &Form) -> bool {
     false
 }
 
-/// Gives the share of cases that were left undecided.
-fn agrees_with_brute_force(features: Features, cases: u64) -> f64 {
-    let mut verdicts = [0_u32; 3];
+fn agrees_with_brute_force(features: Features, cases: u64) {
+    let mut verdicts = [0_u32; 2];
     for seed in seeds(cases) {
         let old = Form::random(seed, features);
         let new = edited(&old, &mut Dice::new(seed));
         let comparison = compared([form(&old.xml()), form(&new.xml())], &[]).1;
         let differs = !comparison.differences.is_empty();
-        let is_decided = differs || comparison.is_equivalent();
-        verdicts[if is_decided { usize::from(differs) } else { 2 }] += 1;
+        verdicts[usize::from(differs)] += 1;
         assert!(
-            !is_decided || differs == can_be_told_apart(&old, &new),
+            comparison.is_equivalent() != differs && differs == can_be_told_apart(&old, &new),
             "seed {seed}\n{}\n{}\n{comparison:?}",
             old.xml(),
             new.xml()
         );
     }
-    println!("the same, different, undecided: {verdicts:?}");
+    println!("the same, different: {verdicts:?}");
     assert!(verdicts[0] > 0 && verdicts[1] > 0);
-    f64::from(verdicts[2]) / f64::from(verdicts.iter().sum::<u32>())
 }
 
 const FORWARD: Features =
@@ -181,12 +270,10 @@ const FORWARD: Features =
 
 #[test]
 fn one_random_edit_is_judged_as_by_trying_every_interview() {
-    assert!(agrees_with_brute_force(FORWARD, 150) < 0.03);
+    agrees_with_brute_force(FORWARD, 150);
 }
 
 #[test]
 fn so_is_one_in_a_questionnaire_that_jumps_back() {
-    assert!(
-        agrees_with_brute_force(Features { loops: false, jumps_back: true, ..FORWARD }, 80) < 0.1
-    );
+    agrees_with_brute_force(Features { loops: false, jumps_back: true, ..FORWARD }, 80);
 }

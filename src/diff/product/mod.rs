@@ -2,6 +2,8 @@
 //!
 //! A respondent of the product is asked what either side asks, and gets as far as both accept.
 
+mod drift;
+mod outside;
 mod slots;
 
 use std::collections::VecDeque;
@@ -14,7 +16,7 @@ use super::order::{kept, numbered};
 use super::translation::Translation;
 use super::{Both, Kind, Matching, NEW, OLD};
 use crate::circuit::{
-    Cause, Cell, CellId, Circuit, Datum, Moment, Origin, Requirement, Setting, SlotId, Term,
+    Cause, Cell, CellId, Circuit, Datum, Moment, Requirement, Setting, SlotId, Term,
 };
 use crate::interview::{Batch, has_lane};
 use crate::model::{ItemId, Questionnaire};
@@ -23,8 +25,14 @@ use crate::trace::{Cue, Line, Script, spell};
 
 static NOTHING: std::sync::LazyLock<Questionnaire> = std::sync::LazyLock::new(Default::default);
 
-/// The screens, by number, that both sides are proved to show to the same respondents.
-pub type Settled = FxHashSet<usize>;
+/// What has been proved the same on both sides, though it is written differently.
+#[derive(Debug, Default)]
+pub struct Settled {
+    /// Who is shown these screens, by number.
+    pub screens: FxHashSet<usize>,
+    /// Outside values: the new side's slot, and the old side's.
+    pub values: FxHashMap<SlotId, SlotId>,
+}
 
 /// A place where the sides may differ.
 #[derive(Debug)]
@@ -40,7 +48,8 @@ pub struct Product {
     pub points: Vec<Point>,
     /// The screens that both have under other conditions, with the kinds of their points.
     pub screens_apart: FxHashMap<usize, Vec<Kind>>,
-    /// Ways in which a pass may end in another state on each side, without that showing.
+    pub lookalikes: Vec<outside::Lookalike>,
+    /// Ways in which a pass or a row may end in another state on each side, without that showing.
     pub drifts: Vec<Term>,
     /// What a person is prompted for, in order.
     prompts: Vec<(String, SlotId)>,
@@ -71,7 +80,7 @@ struct Weaver<'c, 'f, 'm> {
     moment: Moment,
     /// Who is shown each screen so far, on either side.
     screens: Vec<Term>,
-    outside: slots::Outside,
+    outside: outside::Outside,
 }
 
 /// The cell of a line that is matched by name: a screen or an input.
@@ -126,7 +135,7 @@ impl Product {
         let ends = (scripts[OLD].lines.len(), scripts[NEW].lines.len());
         for (old, new) in kept(&twins).into_iter().chain([ends]) {
             loop {
-                weaver.finish_screen();
+                weaver.finish_screen(settled);
                 match [weaver.sides[OLD].next < old, weaver.sides[NEW].next < new] {
                     [false, false] => break,
                     [is_old, _] => weaver.alone(if is_old { OLD } else { NEW }),
@@ -136,7 +145,7 @@ impl Product {
                 weaver.together(settled);
             }
         }
-        weaver.compare_states();
+        weaver.note_drifts();
         (weaver.circuit, weaver.product)
     }
 
@@ -214,7 +223,7 @@ impl<'c> Weaver<'c, '_, '_> {
     fn together(&mut self, settled: &Settled) {
         let lines = [OLD, NEW].map(|side| self.take_line(side));
         let mut when = [OLD, NEW].map(|side| self.translate(side, lines[side].when));
-        if settled.contains(&self.screens.len()) {
+        if settled.screens.contains(&self.screens.len()) {
             when[NEW] = when[OLD];
             self.sides[NEW].translation.replace(lines[NEW].when, when[OLD]);
         }
@@ -256,7 +265,8 @@ impl<'c> Weaver<'c, '_, '_> {
     }
 
     /// Takes in all that happens before either side's next screen, and compares what they refuse.
-    fn finish_screen(&mut self) {
+    fn finish_screen(&mut self, settled: &Settled) {
+        self.outside.unmatched.clear();
         for side in [OLD, NEW] {
             let Side { circuit, lines, .. } = self.sides[side];
             while lines.get(self.sides[side].next).is_some_and(|l| cell_of(circuit, l).is_none()) {
@@ -264,7 +274,7 @@ impl<'c> Weaver<'c, '_, '_> {
                 let when = self.translate(side, line.when);
                 match line.cue {
                     Cue::Fail(nth) => self.fail(side, circuit.requirements[nth].cause, when),
-                    _ => self.take_outside(side, line, when),
+                    _ => self.take_outside(side, line, when, settled),
                 }
             }
         }
@@ -299,30 +309,6 @@ impl<'c> Weaver<'c, '_, '_> {
             Cause::Only => self.require(!when, cause),
             // Leaving these out only adds respondents. The last says whether the interview goes on.
             Cause::Unrolling => self.sides[side].goes_on = when,
-        }
-    }
-
-    fn compare_states(&mut self) {
-        let mut states: FxHashMap<String, Both<Option<[Term; 3]>>> = FxHashMap::default();
-        for side in [OLD, NEW] {
-            let circuit = self.sides[side].circuit;
-            if !circuit.slots.iter().any(|slot| matches!(slot.origin, Origin::Resumed(_))) {
-                continue;
-            }
-            for id in circuit.cell_ids() {
-                let Cell { item, asked, value, .. } = *circuit.cell(id);
-                let state = [asked, value.term, value.code].map(|term| self.translate(side, term));
-                if circuit.form[item].has_value() {
-                    states.entry(circuit.column_name(id)).or_default()[side] = Some(state);
-                }
-            }
-        }
-        let terms = &mut self.circuit.terms;
-        let shared = states.into_values().filter_map(|[old, new]| Some(old?.into_iter().zip(new?)));
-        let pairs = shared.flatten().chain([(self.sides[OLD].goes_on, self.sides[NEW].goes_on)]);
-        for (old, new) in pairs.filter(|(old, new)| old != new) {
-            let is_alike = terms.sort(old) == terms.sort(new);
-            self.product.drifts.push(if is_alike { !terms.same(old, new) } else { Term::TRUE });
         }
     }
 }

@@ -1,23 +1,15 @@
-//! The product's slots: answers that the sides share, and values from outside.
+//! The product's slots: answers that the sides share.
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::{Weaver, cell_of};
-use crate::circuit::{Arguments, Circuit, Datum, Offer, Origin, Slot, SlotId, Sort, Term};
+use crate::circuit::{Circuit, Datum, Offer, Origin, Slot, SlotId, Sort, Term};
+use crate::diff::Kind;
 use crate::diff::translation::Holder;
-use crate::diff::{Both, Kind};
 use crate::model::{AnswerType, Type};
 use crate::trace::Line;
-
-/// The values that nobody answers. Two are one if their operation and arguments are the same.
-#[derive(Debug, Default)]
-pub struct Outside {
-    slots: FxHashMap<(String, Type, Arguments), SlotId>,
-    /// How many of each name a side has had, of those that have no arguments to tell them apart.
-    counts: Both<FxHashMap<String, u32>>,
-}
 
 /// Slots of one shape can hold the same answers.
 pub fn shape(circuit: &Circuit<'_>, slot: SlotId) -> (Type, bool, bool) {
@@ -26,7 +18,7 @@ pub fn shape(circuit: &Circuit<'_>, slot: SlotId) -> (Type, bool, bool) {
 }
 
 /// The place of each of some codes among others. A code that comes twice takes two places.
-fn places(codes: &[Term], among: &[Term]) -> Vec<Option<usize>> {
+pub fn places(codes: &[Term], among: &[Term]) -> Vec<Option<usize>> {
     let mut free: FxHashMap<Term, Vec<usize>> = FxHashMap::default();
     among.iter().enumerate().rev().for_each(|(nth, &code)| free.entry(code).or_default().push(nth));
     codes.iter().map(|code| free.get_mut(code)?.pop()).collect()
@@ -36,13 +28,19 @@ fn places(codes: &[Term], among: &[Term]) -> Vec<Option<usize>> {
 type Asker<'c> = (usize, &'c Line, Term);
 
 impl<'c> Weaver<'c, '_, '_> {
-    fn codes(&mut self, side: usize, slot: SlotId) -> Vec<Term> {
+    pub(super) fn codes(&mut self, side: usize, slot: SlotId) -> Vec<Term> {
         let codes = &self.sides[side].circuit.terms.leaves(slot).codes;
         codes.iter().map(|&code| self.translate(side, code)).collect()
     }
 
     /// A slot like one of a side's, which as yet offers nothing and accepts anything.
-    fn declare(&mut self, side: usize, like: SlotId, codes: &[Term], asked: Term) -> SlotId {
+    pub(super) fn declare(
+        &mut self,
+        side: usize,
+        like: SlotId,
+        codes: &[Term],
+        asked: Term,
+    ) -> SlotId {
         let from = self.sides[side].circuit;
         let (own, leaves) = (from.slot(like), from.terms.leaves(like));
         let typed: Option<Sort> = leaves.typed.map(|typed| from.terms.sort(typed));
@@ -153,45 +151,5 @@ impl<'c> Weaver<'c, '_, '_> {
             }
         }
         id
-    }
-
-    /// The date, a random number, an unknown value, or one that a proof leaves free.
-    pub(super) fn take_outside(&mut self, side: usize, line: &Line, when: Term) {
-        let (from, Some(slot)) = (self.sides[side].circuit, line.slot()) else { return };
-        let own = from.slot(slot);
-        let operation = from.stands_for.get(&slot).filter(|(_, arguments)| {
-            !arguments.is_empty() || !matches!(own.origin, Origin::Random | Origin::Free)
-        });
-        let (name, arguments, asked) = match operation {
-            Some((name, arguments)) => {
-                let arguments = arguments.iter().map(|&term| self.translate(side, term));
-                (name.to_string(), arguments.collect(), when)
-            }
-            None => {
-                let name = match own.origin {
-                    Origin::Resumed(cell) => format!("resumed at {}", from.column_name(cell)),
-                    Origin::Free => format!("free before screen {}", self.screens.len()),
-                    _ => line.name.clone(),
-                };
-                let nth = self.outside.counts[side].entry(name.clone()).or_default();
-                *nth += 1;
-                (format!("{name} {nth}"), Arguments::new(), Term::TRUE)
-            }
-        };
-        let (key, codes) = ((name, own.answer.value_type(), arguments), self.codes(side, slot));
-        let known = self.outside.slots.get(&key).copied();
-        let known = known.filter(|&known| self.circuit.slot(known).answer == own.answer);
-        let id = known.unwrap_or_else(|| self.declare(side, slot, &codes, asked));
-        let (when, options) =
-            (if when == asked { Term::TRUE } else { when }, places(&codes, &codes));
-        self.sides[side].translation.holders.push(vec![Holder { slot: id, when, options }]);
-        if known.is_none() {
-            self.outside.slots.insert(key, id);
-            let passes = self.translate(side, own.passes);
-            let state = &mut self.circuit.slots[id.index()];
-            (state.passes, state.required) = (passes, own.required);
-            state.offers.clone_from(&own.offers);
-        }
-        self.product.given[side].extend((!line.name.is_empty()).then(|| (line.name.clone(), id)));
     }
 }
