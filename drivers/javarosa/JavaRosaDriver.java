@@ -14,11 +14,15 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Date;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TimeZone;
 import org.javarosa.core.model.FormDef;
+import org.javarosa.core.model.IFormElement;
+import org.javarosa.core.model.QuestionDef;
 import org.javarosa.core.model.condition.EvaluationContext;
 import org.javarosa.core.model.instance.InstanceInitializationFactory;
 import org.javarosa.core.model.instance.TreeElement;
@@ -41,6 +45,7 @@ public final class JavaRosaDriver {
     private FormDef form;
     private TreeElement blank;
     private final Map<String, Integer> nameCounts = new HashMap<>();
+    private final Set<String> shown = new HashSet<>();
     private Map<?, ?> given = Map.of();
     private LocalDate today = LocalDate.now();
     private Interview interview;
@@ -80,7 +85,17 @@ public final class JavaRosaDriver {
         blank = form.getMainInstance().getRoot().deepCopy(true);
         nameCounts.clear();
         prepare(blank);
+        shown.clear();
+        noteShown(form);
         file = path;
+    }
+
+    private void noteShown(IFormElement element) {
+        if (element instanceof QuestionDef) {
+            shown.add(((TreeReference) element.getBind().getReference()).getNameLast());
+        } else {
+            element.getChildren().forEach(this::noteShown);
+        }
     }
 
     /** Counts the names, and takes out the rows that a repeat starts with. */
@@ -182,9 +197,7 @@ public final class JavaRosaDriver {
             }
             reply.put("question", screen());
             reply.put("refused", refused);
-            if (interview.screen() == null) {
-                reply.put("values", values());
-            }
+            reply.put("values", values());
         } catch (Exception error) {
             reply.put("error", error.toString());
         }
@@ -195,11 +208,14 @@ public final class JavaRosaDriver {
         return interview.screen() == null ? null : name(interview.screen());
     }
 
+    /** Those of the nodes that no question shows. */
     private Map<String, String> values() {
         Map<String, String> values = new HashMap<>();
         for (TreeElement node : leaves(form.getMainInstance().getRoot(), new ArrayList<>())) {
-            String value = node.isRelevant() && node.getValue() != null ? node.getValue().uncast().getString() : "";
-            values.put(name(node.getRef()), value);
+            if (!shown.contains(node.getName()) || nameCounts.getOrDefault(node.getName(), 0) > 1) {
+                boolean isBlank = !node.isRelevant() || node.getValue() == null;
+                values.put(name(node.getRef()), isBlank ? "" : node.getValue().uncast().getString());
+            }
         }
         return values;
     }

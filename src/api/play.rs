@@ -9,11 +9,11 @@ use serde_json::json;
 use super::{Error, ErrorKind, Result, Survey, files};
 use crate::circuit::{Circuit, Origin, Purpose, Setting, Today};
 use crate::model::{
-    AnswerType, Question, Questionnaire, Role, TextFormat, Witness, calendar, nearest,
+    AnswerType, ItemId, Question, Questionnaire, Role, TextFormat, Witness, calendar, nearest,
 };
 use crate::render::{check::respondent, counted};
-use crate::run::{Model, Names, Player, why_skipped};
-use crate::trace::{Action, FORMAT, Interview, Interviewer, Prompt, Refusal, Standing, Trace};
+use crate::run::{Model, Names, Obstacle, Player, meant, why_skipped};
+use crate::trace::{FORMAT, Interview, Interviewer, Prompt, Refusal, Standing, Trace, split_rows};
 
 /// The options of [`Survey::play`].
 #[derive(Clone, Debug, Default, Args)]
@@ -199,24 +199,19 @@ impl Play<'_, '_> {
         String::new()
     }
 
-    fn answer(&mut self, answer: &str) -> Option<String> {
-        let refusal = self.interview.clone().answer(answer).err();
-        let step = self.interview.step(Some(answer))?;
+    fn answer(&mut self, typed: &str) -> Option<String> {
+        let (item, answer) =
+            (self.interview.prompt()?.item, meant(self.circuit, &self.interview, typed));
+        let (step, refusal) = self.interview.try_step(Some(&answer))?;
         // A slip of the fingers is no test.
-        self.trace.steps.extend(
-            Some(step).filter(|step| {
-                step.action != Action::Refused || refusal != Some(Refusal::Unreadable)
-            }),
-        );
+        self.trace.steps.extend((refusal != Some(Refusal::Unreadable)).then_some(step));
         let form = self.circuit.form;
+        let place = |item: ItemId| form.sources.locate(form[item].span);
         Some(match refusal {
-            Some(why @ Refusal::Check(item)) => {
-                format!(
-                    "Refused: {why}: `{}` ({}).",
-                    form[item].name,
-                    form.sources.locate(form[item].span)
-                )
+            Some(why @ Refusal::Check(check)) => {
+                format!("Refused: {why}: `{}` ({}).", form[check].name, place(check))
             }
+            Some(why @ Refusal::Invalid) => format!("Refused: {why} ({}).", place(item)),
             Some(why) => format!("Refused: {why}."),
             None => String::new(),
         })
@@ -224,14 +219,17 @@ impl Play<'_, '_> {
 
     fn why(&self, name: &str) -> String {
         let form = self.circuit.form;
-        let Some(item) = form.find(name.split('[').next().unwrap_or(name)) else {
+        let (bare, rows) = split_rows(name);
+        let Some(item) = form.find(bare) else {
             let near = nearest(name, form.items().map(|(_, item)| item.name.as_str()));
             return format!(
                 "There is no `{name}`.{}",
                 near.map(|near| format!(" Did you mean `{near}`?")).unwrap_or_default()
             );
         };
-        let Some((words, span, steps)) = why_skipped(self.circuit, &self.interview, item) else {
+        let Some(Obstacle { words, span, answers: steps }) =
+            why_skipped(self.circuit, &self.interview, item, rows)
+        else {
             return format!("No condition or jump has kept `{name}` off the route so far.");
         };
         let answers = respondent(form, &Witness { steps, ..Witness::default() });

@@ -3,6 +3,7 @@
 use quick_xml::escape::escape;
 use serde_json::{Value, json};
 
+use super::diff::some_of;
 use super::{Style, counted, thousands};
 use crate::run::{Costs, Failed, Mismatch, Reliability, Results, Surprise};
 use crate::trace::{Action, FORMAT, Trace};
@@ -31,7 +32,10 @@ fn steps(trace: &Trace, most: usize) -> String {
         };
         format!("  {:>3}. {} {what}\n", nth + 1, step.question)
     });
-    (hidden > 0).then(|| "       …\n".to_owned()).into_iter().chain(lines).collect()
+    let given = trace.given.iter().map(|(name, value)| format!("{name} = {value}"));
+    let given: Vec<String> = given.collect();
+    let given = (!given.is_empty()).then(|| format!("  given: {}\n", some_of(&given)));
+    given.into_iter().chain((hidden > 0).then(|| "       …\n".to_owned())).chain(lines).collect()
 }
 
 /// Rounded down, since it is a lower bound.
@@ -146,7 +150,8 @@ impl Ran<'_> {
             json["probe"] = json!({"kind": kind, "question": one.question, "passes": one.answers[0], "fails": one.answers[1]});
             json
         });
-        json!({"format": FORMAT, "interviews": failed.chain(surprises).collect::<Value>()})
+        let interviews: Value = failed.chain(surprises).collect();
+        json!({"format": FORMAT, "today": self.results.today, "interviews": interviews})
     }
 
     pub fn json(&self) -> Value {

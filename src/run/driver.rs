@@ -1,11 +1,11 @@
 //! A program that works the real instrument.
 
 use std::io::{BufRead, BufReader, Read, Write};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel, sync_channel};
 use std::time::{Duration, Instant};
 
-use super::{Reply, Request};
+use super::{Reply, Request, shell};
 
 /// A longer line is not a reply.
 const LONGEST_LINE: u64 = 16 << 20;
@@ -38,6 +38,8 @@ pub enum DriverError {
 
 pub struct Driver {
     child: Child,
+    /// See [`shell::prepare`].
+    watcher: Option<Child>,
     requests: Option<Sender<Vec<Request>>>,
     replies: Receiver<Result<Reply, DriverError>>,
     patience: Duration,
@@ -47,9 +49,8 @@ pub struct Driver {
 impl Driver {
     /// Starts a command in the system's shell. It has `patience` for each reply.
     pub fn start(command: &str, patience: Duration) -> Result<Self, DriverError> {
-        let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
-        let mut shell = Command::new(shell);
-        shell.args([flag, command]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let (mut shell, watcher) = shell::prepare(command).map_err(DriverError::Start)?;
+        shell.stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut child = shell.spawn().map_err(DriverError::Start)?;
         // Either pipe can block for ever, so each has a thread.
         let ((requests, to_write), (read, replies)) = (channel(), sync_channel(1024));
@@ -61,7 +62,7 @@ impl Driver {
                     .try_for_each(|one| read.send(one).ok())
             });
         }
-        Ok(Self { child, requests: Some(requests), replies, patience, has_failed: false })
+        Ok(Self { child, watcher, requests: Some(requests), replies, patience, has_failed: false })
     }
 
     /// How it ended, if it does so soon.
@@ -91,7 +92,11 @@ fn write_all(mut input: impl Write, batches: Receiver<Vec<Request>>) -> std::io:
 
 fn next_reply(output: &mut impl BufRead) -> Option<Result<Reply, DriverError>> {
     let mut bytes = Vec::new();
-    output.take(LONGEST_LINE).read_until(b'\n', &mut bytes).ok().filter(|&count| count > 0)?;
+    let mut output = output.take(LONGEST_LINE);
+    while bytes.trim_ascii().is_empty() {
+        bytes.clear();
+        output.read_until(b'\n', &mut bytes).ok().filter(|&count| count > 0)?;
+    }
     Some(serde_json::from_slice(&bytes).map_err(|cause| {
         let text = String::from_utf8_lossy(&bytes);
         let line = text.chars().filter(|letter| !letter.is_control()).take(120).collect();
@@ -124,5 +129,7 @@ impl Drop for Driver {
             _ = self.child.kill();
             _ = self.child.wait();
         }
+        // Waiting closes its input first.
+        _ = self.watcher.as_mut().map(Child::wait);
     }
 }

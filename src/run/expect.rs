@@ -1,50 +1,37 @@
 //! What the model expects of an interview, and where an instrument does otherwise.
 
-use serde_json::Value;
+use rustc_hash::FxHashMap;
 
 use super::others::Others;
+use super::values::{self, Computed};
 use super::{Instrument, Names, Reply, Request, RunError};
-use crate::circuit::{CellId, Circuit, Origin};
-use crate::model::{Kind, Type, calendar};
-use crate::trace::{Action, Interview, Interviewer, Standing, Trace};
+use crate::model::Type;
+use crate::trace::{Action, Interview, Interviewer, Step, TODAY, Trace, screen, spelt};
 
 /// A questionnaire that is ready to judge an instrument. Threads can share it.
 pub struct Model<'f> {
     pub interviewer: Interviewer<'f>,
     pub(super) others: Others,
-    /// The computed values that an instrument can be held to, with their names.
-    pub(super) computed: Vec<(CellId, String)>,
+    pub(super) computed: Vec<Computed>,
+    /// The place of each of those, by the instrument's name for it.
+    places: FxHashMap<String, usize>,
     names: Names,
-    today: String,
-}
-
-/// Those that read nothing which differs from run to run, such as the clock.
-fn repeatable_values(circuit: &Circuit<'_>) -> Vec<(CellId, String)> {
-    let (terms, mut varies) = (&circuit.terms, Vec::new());
-    for node in terms.from(0).map(|term| terms.node(term)) {
-        let origin = node.slot().map(|slot| &circuit.slot(slot).origin);
-        let own = matches!(origin, Some(Origin::Clock | Origin::Random | Origin::Unknown(_)));
-        varies.push(own || node.children().iter().any(|child| varies[child.index()]));
-    }
-    let cells = circuit.cell_ids().filter(|&id| {
-        let cell = circuit.cell(id);
-        matches!(circuit.form[cell.item].kind, Kind::Compute(_)) && !varies[cell.value.term.index()]
-    });
-    cells.map(|cell| (cell, circuit.column_name(cell))).collect()
+    pub(super) today: String,
 }
 
 impl<'f> Model<'f> {
     pub fn new(interviewer: Interviewer<'f>, names: Names) -> Self {
-        let (circuit, mut today) = (&interviewer.circuit, String::new());
-        Type::Date.write(circuit.setting.today.day(), &mut today);
-        let (others, computed) = (Others::new(circuit), repeatable_values(circuit));
-        Self { interviewer, others, computed, names, today }
+        let today = spelt(Type::Date, interviewer.circuit.setting.today.day());
+        let (others, computed) =
+            (Others::new(&interviewer.circuit), values::computed(&interviewer));
+        let places = computed.iter().map(|one| names.theirs(&one.name)).zip(0..).collect();
+        Self { interviewer, others, computed, places, names, today }
     }
 
     /// An interview that works out the computed values.
     pub(super) fn interview(&self) -> Interview<'_, 'f> {
         let (mut interview, circuit) = (self.interviewer.interview(), &self.interviewer.circuit);
-        let values = self.computed.iter().map(|&(cell, _)| circuit.cell(cell).value);
+        let values = self.computed.iter().map(|one| circuit.cell(one.cell).value);
         interview.include(values.flat_map(|value| [value.term, value.code]));
         interview
     }
@@ -88,16 +75,13 @@ impl Mismatch {
 
 impl std::fmt::Display for Mismatch {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let screen = |name: &Option<String>| {
-            name.as_ref().map_or("the end".into(), |name| format!("`{name}`"))
-        };
         match self {
             Self::Screen { expected, found } => {
                 write!(
                     out,
                     "the instrument goes to {}, and the questionnaire to {}",
-                    screen(found),
-                    screen(expected)
+                    screen(found.as_deref()),
+                    screen(expected.as_deref())
                 )
             }
             Self::Refused { question } => {
@@ -115,17 +99,6 @@ impl std::fmt::Display for Mismatch {
             Self::Error(error) => write!(out, "the instrument breaks down: {error}"),
         }
     }
-}
-
-/// Numbers, truths and dates may be spelt otherwise.
-fn is_same_value(expected: &str, found: &str) -> bool {
-    let number = |text: &str| match text {
-        "true" => Some(1.0),
-        "false" => Some(0.0),
-        _ => text.parse::<f64>().ok().or_else(|| calendar::parse(text)),
-    };
-    let is_near = |(one, other): (f64, f64)| (one - other).abs() <= 1e-9 * one.abs().max(1e-3);
-    expected == found || number(expected).zip(number(found)).is_some_and(is_near)
 }
 
 /// A model and one instrument.
@@ -152,7 +125,7 @@ impl<'a, 'f> Tester<'a, 'f> {
     pub(super) fn send(&mut self, traces: &[Trace]) {
         let (Model { names, today, .. }, mut requests) = (self.model, Vec::new());
         for Trace { given, steps } in traces {
-            let today = given.get("today()").unwrap_or(today).clone();
+            let today = given.get(TODAY).unwrap_or(today).clone();
             let given =
                 given.iter().map(|(name, value)| (names.theirs(name), names.value(name, value)));
             requests.push(Request::Start { today, given: given.collect() });
@@ -168,45 +141,47 @@ impl<'a, 'f> Tester<'a, 'f> {
     }
 
     pub(super) fn judge(&mut self, trace: &Trace) -> Result<Verdict, RunError> {
-        self.interview.replay(trace)?;
+        self.interview.start(&trace.given);
         let mut verdict = None;
-        for taken in 0..=trace.steps.len() {
-            let reply = self.instrument.receive()?;
-            verdict = verdict.or_else(|| Some((taken, self.mismatch(trace, taken, reply)?)));
+        let steps = std::iter::once(None).chain(trace.steps.iter().map(Some));
+        for (taken, step) in steps.enumerate() {
+            if let Some(step) = step {
+                self.interview.replay_step(taken - 1, step)?;
+            }
+            let reply = self.instrument.receive().map_err(|cause| RunError::driver(cause, step))?;
+            verdict = verdict.or_else(|| Some((taken, self.mismatch(step, reply)?)));
         }
         Ok(verdict)
     }
 
-    fn mismatch(&self, trace: &Trace, taken: usize, reply: Reply) -> Option<Mismatch> {
-        let names = &self.model.names;
+    /// In the reply to a step that the model has just taken, or else to the start.
+    fn mismatch(&self, step: Option<&Step>, reply: Reply) -> Option<Mismatch> {
+        let Model { names, computed, places, .. } = self.model;
         if let Some(error) = reply.error {
             return Some(Mismatch::Error(error));
         }
-        if let Some(step) = trace.steps[..taken].last().filter(|step| step.action != Action::Back) {
-            let question = step.question.clone();
+        if let Some(step) = step.filter(|step| step.action != Action::Back) {
+            let question = || step.question.clone();
             match (reply.refused, step.action == Action::Refused) {
-                (true, false) => return Some(Mismatch::Refused { question }),
-                (false, true) => return Some(Mismatch::Accepted { question }),
+                (true, false) => return Some(Mismatch::Refused { question: question() }),
+                (false, true) => return Some(Mismatch::Accepted { question: question() }),
                 _ => {}
             }
         }
-        let last = || self.interview.prompt().map(|prompt| prompt.name);
-        let expected = trace.steps.get(taken).map(|step| step.question.as_str()).or_else(last);
+        let expected = self.interview.prompt().map(|prompt| prompt.name);
         if expected.map(|name| names.theirs(name)) != reply.question {
             let found = reply.question.map(|name| names.ours(&name));
             return Some(Mismatch::Screen { expected: expected.map(Into::into), found });
         }
-        if taken < trace.steps.len() || self.interview.standing() != Standing::Finished {
-            return None;
-        }
-        self.model.computed.iter().find_map(|(cell, name)| {
-            let found = match reply.values.get(&names.theirs(name))? {
-                Value::String(text) => text.clone(),
-                Value::Null => String::new(),
-                other => other.to_string(),
-            };
-            let (name, expected) = (name.clone(), names.value(name, &self.interview.value(*cell)));
-            (!is_same_value(&expected, &found)).then_some(Mismatch::Value { name, expected, found })
-        })
+        let told =
+            reply.values.iter().filter_map(|(name, value)| Some((*places.get(name)?, value)));
+        let settled = told.filter(|&(nth, _)| computed[nth].from <= self.interview.line());
+        let wrong = settled.filter_map(|(nth, value)| {
+            let (Computed { cell, name, .. }, found) = (&computed[nth], values::text_of(value));
+            let expected = names.value(name, &self.interview.value(*cell));
+            (!values::is_same(&expected, &found))
+                .then(|| (nth, Mismatch::Value { name: name.clone(), expected, found }))
+        });
+        wrong.min_by_key(|&(nth, _)| nth).map(|(_, mismatch)| mismatch)
     }
 }

@@ -13,7 +13,10 @@ mod probe;
 mod protocol;
 mod reliability;
 mod session;
+mod shell;
 mod shrink;
+mod typed;
+mod values;
 mod why;
 
 pub use driver::{Driver, DriverError, Instrument};
@@ -25,12 +28,30 @@ pub use protocol::{Reply, Request};
 pub use reliability::{Costs, Reliability};
 pub use session::{Failed, Pace, Results, Session};
 pub use shrink::{Shrunk, shrink};
-pub use why::why_skipped;
+pub use typed::meant;
+pub use why::{Obstacle, why_skipped};
+
+use crate::trace::{Action, Disagreement, Step};
 
 #[derive(Debug, thiserror::Error)]
 pub enum RunError {
-    #[error(transparent)]
-    Driver(#[from] DriverError),
-    #[error("a test interview does not fit the questionnaire itself: {0}")]
-    Misfit(#[from] crate::trace::Disagreement),
+    #[error("when it was to {request}, {cause}")]
+    Driver { request: String, cause: DriverError },
+    #[error("the test does not fit the questionnaire itself: {0}")]
+    Misfit(#[from] Disagreement),
+    /// Numbered from 1.
+    #[error("in interview {0}, {1}")]
+    In(u64, Box<RunError>),
+}
+
+impl RunError {
+    /// At a step, or else at the start.
+    fn driver(cause: DriverError, step: Option<&Step>) -> Self {
+        let request =
+            step.map_or("start".into(), |Step { question, answer, action, .. }| match action {
+                Action::Back => format!("go back from `{question}`"),
+                _ => format!("answer `{question}` with '{answer}'"),
+            });
+        Self::Driver { request, cause }
+    }
 }

@@ -5,17 +5,11 @@ use rustc_hash::FxHashMap;
 use crate::circuit::{Circuit, Origin};
 use crate::coverage::classes;
 use crate::model::{AnswerType, ExprKind, ItemId, Type};
-use crate::trace::{ADD_ROW, Interview, NO_MORE_ROWS};
+use crate::trace::{ADD_ROW, Interview, NO_MORE_ROWS, spelt};
 
 pub struct Others {
     /// By question: its limits, and both sides of each threshold.
     edges: FxHashMap<ItemId, Vec<f64>>,
-}
-
-pub fn spelt(ty: Type, number: f64) -> String {
-    let mut text = String::new();
-    ty.write(number, &mut text);
-    text
 }
 
 impl Others {

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::io::{BufRead, BufReader, BufWriter, Read, Write};
 
 use super::{DriverError, Instrument, Model, Reply, Request};
-use crate::trace::{Interview, Standing};
+use crate::trace::{Interview, Standing, TODAY};
 
 pub struct Player<'a, 'f> {
     model: &'a Model<'f>,
@@ -19,10 +19,12 @@ impl<'a, 'f> Player<'a, 'f> {
 
     pub fn reply(&mut self, request: Request) -> Reply {
         let (interview, mut reply) = (&mut self.interview, Reply::default());
+        let mut before = Some(interview.line());
         match request {
             Request::Start { today, mut given } => {
-                given.extend((!today.is_empty()).then(|| ("today()".into(), today)));
+                given.extend((!today.is_empty()).then(|| (TODAY.into(), today)));
                 interview.start(&given);
+                before = None;
             }
             Request::Answer { question, answer } => {
                 let is_shown = interview.prompt().is_some_and(|prompt| prompt.name == question);
@@ -33,13 +35,14 @@ impl<'a, 'f> Player<'a, 'f> {
         match interview.standing() {
             Standing::At(prompt) => reply.question = Some(prompt.name.into()),
             Standing::Stuck(why) => reply.error = Some(why.to_string()),
-            Standing::Finished => {
-                let computed = self.model.computed.iter();
-                reply.values.extend(
-                    computed.map(|(cell, name)| (name.clone(), interview.value(*cell).into())),
-                );
-            }
+            Standing::Finished => before = None,
         }
+        // Each value is told as it is settled, and all of them at the end.
+        let (computed, now) = (&self.model.computed, interview.line());
+        let settled_by = |line| computed.partition_point(|one| one.from <= line);
+        let first = before.filter(|&before| before <= now).map_or(0, settled_by);
+        let told = computed[first..settled_by(now)].iter();
+        reply.values.extend(told.map(|one| (one.name.clone(), interview.value(one.cell).into())));
         reply
     }
 

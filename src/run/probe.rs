@@ -2,10 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::others::spelt;
 use super::{Mismatch, RunError, Tester};
 use crate::model::{AnswerType, ItemId, Type};
-use crate::trace::Trace;
+use crate::trace::{Trace, spelt};
 
 /// The routes on which each answer of a question is varied, and the interviews that may be spent.
 const MOST_ROUTES: usize = 6;

@@ -31,7 +31,7 @@ pub struct Reply {
     pub question: Option<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub refused: bool,
-    /// Computed values, at the end.
+    /// Any computed values, as they stand.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub values: BTreeMap<String, serde_json::Value>,
     /// The instrument broke down in this interview.

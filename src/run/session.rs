@@ -41,6 +41,8 @@ pub struct Failed {
 
 #[derive(Debug, Default)]
 pub struct Results {
+    /// The day of the interviews that name none.
+    pub today: String,
     /// Numbered from 1.
     pub passed: Vec<u64>,
     pub failed: Vec<Failed>,
@@ -87,7 +89,8 @@ pub struct Session<'a, 'f, I> {
 impl<'a, 'f, I: Instrument + Send> Session<'a, 'f, I> {
     pub fn new(model: &'a Model<'f>, instruments: Vec<I>, pace: Option<Pace<'a>>) -> Self {
         let pace = pace.map(|pace| (pace, Instant::now()));
-        Self { model, instruments, pace, dealt: 0, results: Results::default() }
+        let results = Results { today: model.today.clone(), ..Results::default() };
+        Self { model, instruments, pace, dealt: 0, results }
     }
 
     /// Runs some more interviews. An error stops all instruments, and is kept with the results.
@@ -112,9 +115,10 @@ impl<'a, 'f, I: Instrument + Send> Session<'a, 'f, I> {
                 let own = &traces[first..traces.len().min(first + ahead)];
                 tester.send(own);
                 for (nth, trace) in (first..).zip(own) {
-                    let verdict = tester
-                        .judge(trace)
-                        .inspect_err(|_| next.store(traces.len(), Ordering::Relaxed));
+                    let verdict = tester.judge(trace).map_err(|error| {
+                        next.store(traces.len(), Ordering::Relaxed);
+                        RunError::In(dealt + nth as u64 + 1, Box::new(error))
+                    });
                     verdicts.push((nth, verdict?));
                 }
             }

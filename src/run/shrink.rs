@@ -93,7 +93,7 @@ impl Shrinker<'_, '_, '_> {
         let last = self.steps().last();
         let shows = |step: &Step| match &self.best.mismatch {
             Mismatch::Screen { expected, .. } if step.next == *expected => true,
-            Mismatch::Value { .. } => step.next.is_none(),
+            Mismatch::Value { .. } => true,
             _ => last.is_some_and(|last| last.question == step.question),
         };
         trace.steps.iter().any(shows)

@@ -2,10 +2,11 @@
 
 use std::io::Write;
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use routeproof::circuit::{Purpose, Setting, Today};
-use routeproof::model::Questionnaire;
-use routeproof::run::{Mismatch, Model, Names, Player, Results, Session};
+use routeproof::model::{Arrivals, Questionnaire};
+use routeproof::run::{Mismatch, Model, Names, Pace, Player, Results, Session};
 use routeproof::sample::Dice;
 use routeproof::trace::{Interviewer, Trace};
 use tempfile::TempDir;
@@ -85,6 +86,28 @@ fn refusals_steps_back_and_computed_values_are_compared() {
 }
 
 #[test]
+fn a_computed_value_is_compared_at_the_step_that_settles_it() {
+    let old = r#"<questionnaire name="q" format="1"><question name="a" type="integer"/>
+        <compute name="twice" value="a * 2"/><compute name="flag" value="0"/><question name="b" type="integer"/>
+        <statement name="note"><text>Note</text></statement><set name="flag" value="1"/>
+        <question name="c" type="integer"/></questionnaire>"#;
+    let failing_step = |new: &str| {
+        run(old, new, &["1", "2", "", "3"]).failed.first().map(|failed| failed.first_length)
+    };
+    assert_eq!(failing_step(old), None);
+    assert_eq!(failing_step(&old.replace("* 2", "* 3")), Some(1));
+    assert_eq!(failing_step(&old.replace(r#"value="1""#, r#"value="2""#)), Some(3));
+}
+
+#[test]
+fn interviews_start_at_the_pace_of_the_arrival_curve() {
+    let arrivals = Arrivals { points: vec![(0.25, 0.0), (0.75, 1.0)], dated: false };
+    let pace = Pace { arrivals: &arrivals, interviews: 100, over: Duration::from_secs(60) };
+    let starts = [0, 1, 25, 100].map(|nth| pace.start_of(nth).as_secs_f64().round());
+    assert_eq!(starts, [0.0, 6.0, 30.0, 60.0]);
+}
+
+#[test]
 fn probing_finds_a_threshold_and_a_dependency_that_the_model_lacks() {
     let found = |instrument: &str, walk: &[&str]| {
         let results = run(INSURANCE, instrument, walk);
@@ -104,7 +127,7 @@ fn folder() -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     let fixed = MARITAL.replace(r#""divorced"/>"#, r#""divorced" goto="end"/>"#);
     let renamed = MARITAL.replace("spouse_age", "SP").replace(r#""married""#, r#""2""#);
-    let map = "question;instrument\r\nspouse_age;SP\r\nmarital;;married;2\r\n";
+    let map = "Instrument code;Code;Question;Instrument\r\n;;spouse_age;SP\r\n;;marital;\r\n2;married;;\r\n";
     for (name, text) in
         [("spec.xml", MARITAL), ("fixed.xml", &fixed), ("renamed.xml", &renamed), ("map.csv", map)]
     {
@@ -155,6 +178,18 @@ fn a_failure_is_saved_and_fails_again_until_it_is_mended() {
 }
 
 #[test]
+fn a_plan_is_replayed_as_on_the_day_that_it_was_made() {
+    let folder = folder();
+    let dated = r#"<questionnaire name="q" format="1"><question name="born" type="date"/>
+        <question name="job" type="integer" if="today() - born gt 6000"/></questionnaire>"#;
+    std::fs::write(folder.path().join("dated.xml"), dated).unwrap();
+    command(&folder, &["plan", "dated.xml", "--today", "2001-01-01", "-o", "plan.json"], "");
+    let arguments = ["run", "dated.xml", "--tests", "plan.json", "--driver", &driver("dated.xml")];
+    let (status, said) = command(&folder, &arguments, "");
+    assert_eq!(status, 0, "{said}");
+}
+
+#[test]
 fn clean_runs_through_a_mapping_give_a_reliability_and_advice() {
     let driver = driver("renamed.xml");
     let options =
@@ -177,7 +212,7 @@ fn a_driver_that_hangs_dies_or_prints_rubbish_loses_no_results() {
     )
     .unwrap();
     for (then, words) in [
-        ("exec sleep 60", "no reply within"),
+        ("sleep 3600; true", "no reply within"),
         ("exit 3", "stopped before"),
         ("echo {}", "not a reply"),
     ] {
@@ -188,8 +223,26 @@ fn a_driver_that_hangs_dies_or_prints_rubbish_loses_no_results() {
             &["run", "spec.xml", "--tests", "two.json", "--timeout", "3", "--driver", &driver],
             "",
         );
-        assert!(status == 2 && said.contains("1 passed") && said.contains(words), "{said}");
+        let wanted = ["1 passed", "in interview 2, when it was to start", words];
+        assert!(status == 2 && wanted.iter().all(|words| said.contains(words)), "{said}");
     }
+}
+
+#[test]
+fn a_skip_is_explained_for_the_row_that_is_named_and_labels_may_be_typed() {
+    let folder = folder();
+    let roster = r#"<questionnaire name="q" format="1"><loop name="child" at-will="true" max="5"><question name="age" type="integer"/>
+        <question name="likes" type="multiple" if="age ge 5"><choice code="1">Art</choice><choice code="2">Sport</choice></question></loop>
+        <question name="last" type="integer"/></questionnaire>"#;
+    std::fs::write(folder.path().join("roster.xml"), roster).unwrap();
+    let typed = "Y\n3\ny\n7\nsport, ART\nn\n:why likes[1]\n:why likes[2]\n:why age[3]\n";
+    let (_, said) = command(&folder, &["play", "roster.xml"], typed);
+    let wanted = [
+        "`likes[1]` is skipped: it is asked only if age is 5 or more",
+        "No condition or jump has kept `likes[2]`",
+        "the loop `child` does not have that row",
+    ];
+    assert!(wanted.iter().all(|words| said.contains(words)) && !said.contains("Refused"), "{said}");
 }
 
 #[test]
