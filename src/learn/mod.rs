@@ -1,7 +1,9 @@
 //! What pilot data says of its respondents, and of the routing that they met.
 
 mod profile;
+mod ranges;
 mod split;
+mod tally;
 mod tree;
 
 pub use tree::{Leaf, Tree};
@@ -11,7 +13,7 @@ use crate::circuit::{Circuit, Purpose, Setting};
 use crate::coverage::classes;
 use crate::data::DataFile;
 use crate::interview::Lanes;
-use crate::model::{ItemId, Kind, Profile, Questionnaire};
+use crate::model::{ExprKind, Kind, Profile, Question, Questionnaire};
 use crate::read::ReadError;
 use split::{Split, count};
 
@@ -34,7 +36,6 @@ pub struct Learned {
 /// Who was asked a question, in its first row if it is in a loop.
 #[derive(Clone, Debug)]
 pub struct Routing {
-    pub item: ItemId,
     pub column: String,
     pub tree: Tree,
     pub departures: Vec<Departure>,
@@ -56,7 +57,12 @@ pub fn learn(
     let columns = audit::observe(form, data, options)?;
     let circuit =
         Circuit::new(form, Setting { rows: 1, ..Setting::new(Purpose::Run, options.today) });
-    let (profile, suppressed) = profile::fit(form, &columns, &classes(&circuit));
+    let judged = |column: &Observed| {
+        count(&column.asked) + count(&column.skipped) + count(&column.broke_off)
+    };
+    let interviews = columns.iter().map(judged).max().unwrap_or(0);
+    let (profile, suppressed) =
+        profile::fit(form, &columns, &classes(&circuit), interviews as usize);
     let (mut splits, mut routing, mut seen) =
         (Vec::new(), Vec::new(), rustc_hash::FxHashSet::default());
     for column in columns.iter().filter(|column| seen.insert(column.item)) {
@@ -64,22 +70,20 @@ pub fn learn(
         // Most formats keep no trace of a statement that was shown.
         let is_untraced = matches!(item.kind, Kind::Statement(_)) && count(&column.filled) == 0;
         if item.is_shown() && !is_untraced {
-            routing.push(routing_of(column, &splits));
+            routing.push(routing_of(column, &splits, item.question().is_none_or(is_required)));
         }
         if !matches!(item.kind, Kind::Statement(_)) {
             splits.extend(split::splits(form, column, MOST_BATCHES));
         }
     }
-    let judged = |column: &Observed| count(&column.asked) + count(&column.skipped);
-    Ok(Learned {
-        interviews: columns.iter().map(judged).max().unwrap_or(0),
-        profile,
-        suppressed,
-        routing,
-    })
+    Ok(Learned { interviews, profile, suppressed, routing })
 }
 
-fn routing_of(column: &Observed, splits: &[Split]) -> Routing {
+fn is_required(question: &Question) -> bool {
+    question.required.kind == ExprKind::Bool(true)
+}
+
+fn routing_of(column: &Observed, splits: &[Split], is_required: bool) -> Routing {
     let lanes = |of: fn(Lanes, Lanes, Lanes) -> Lanes| -> Vec<Lanes> {
         let batches = 0..column.filled.len().min(MOST_BATCHES);
         batches.map(|n| of(column.asked[n], column.skipped[n], column.filled[n])).collect()
@@ -93,8 +97,8 @@ fn routing_of(column: &Observed, splits: &[Split]) -> Routing {
     {
         let leaves = Tree::grow(splits, &everyone, &wrong).leaves.into_iter();
         let is_routed = |leaf: &Leaf| {
-            let is_chance = blank_rate < 1.0
-                && blank_rate.powf(leaf.hits.into()) * splits.len() as f64 > BY_CHANCE;
+            let is_chance = (blank_rate < 1.0 || !is_required)
+                && blank_rate.powf(leaf.hits.into()) * splits.len().max(1) as f64 > BY_CHANCE;
             leaf.hits >= FEWEST
                 && 20 * leaf.hits >= 19 * leaf.respondents
                 && (was_asked || !is_chance)
@@ -102,5 +106,5 @@ fn routing_of(column: &Observed, splits: &[Split]) -> Routing {
         departures.extend(leaves.filter(is_routed).map(|who| Departure { was_asked, who }));
     }
     let tree = Tree::grow(splits, &everyone, &filled);
-    Routing { item: column.item, column: column.name.clone(), tree, departures }
+    Routing { column: column.name.clone(), tree, departures }
 }

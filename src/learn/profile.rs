@@ -1,168 +1,182 @@
 //! A profile that can be shared: it holds no free text, and nothing that too few respondents gave.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::FEWEST;
+use super::is_required;
+use super::ranges::{Sample, ranges};
 use super::split::numbers;
+use super::tally::{Tally, interviews, share};
 use crate::audit::Observed;
+use crate::circuit::Setting;
 use crate::coverage::Class;
-use crate::interview::{each_lane, has_lane};
+use crate::interview::{Lanes, has_lane};
 use crate::model::{
-    AnswerType, Answers, Curve, ItemId, Profile, Question, Questionnaire, Type, Weighted,
+    AnswerType, Answers, ItemId, Passes, Profile, Question, Questionnaire, Rates, Type, Weighted,
 };
 
 /// A number's answers are put in about so many ranges, and more where conditions divide them.
 const RANGES: usize = 10;
-
-/// The answers in one cell of the profile. In a loop, one respondent may give several.
-#[derive(Clone, Debug, Default)]
-struct Tally {
-    answers: usize,
-    respondents: BTreeSet<u32>,
-}
-
-impl Tally {
-    fn add(&mut self, interviews: impl IntoIterator<Item = u32>) {
-        for interview in interviews {
-            self.answers += 1;
-            if !self.is_enough() {
-                self.respondents.insert(interview);
-            }
-        }
-    }
-
-    fn is_enough(&self) -> bool {
-        self.respondents.len() >= FEWEST as usize
-    }
-
-    fn share(&self, whole: usize) -> f64 {
-        (self.answers as f64 / whole as f64 * 1e5).round().max(1.0) / 1e5
-    }
-}
 
 /// Gives how many answers were left out too.
 pub fn fit(
     form: &Questionnaire,
     columns: &[Observed],
     classes: &FxHashMap<ItemId, Vec<Class>>,
+    respondents: usize,
 ) -> (Profile, usize) {
     let mut by_item: BTreeMap<ItemId, Vec<&Observed>> = BTreeMap::new();
     columns.iter().for_each(|column| by_item.entry(column.item).or_default().push(column));
     let (mut profile, mut suppressed) = (Profile::default(), 0);
+    let mut scattered = Tally::default();
+    let unfinished =
+        columns.iter().flat_map(|column| interviews(column.broke_off.clone())).collect();
     for (id, columns) in by_item {
-        let Some(question) = form[id].question() else { continue };
         let mut answers = Answers::new(id, form[id].span);
-        let classes = classes.get(&id).map_or(&[Class::ALL][..], Vec::as_slice);
-        suppressed += fit_question(question, &columns, classes, &mut answers);
+        if let Some(question) = form[id].question() {
+            let classes = classes.get(&id).map_or(&[Class::ALL][..], Vec::as_slice);
+            suppressed += fit_question(question, &columns, classes, &mut answers);
+        }
+        let gave_up = || columns.iter().flat_map(|column| interviews(column.broke_off.clone()));
+        let here: Tally = gave_up().collect();
+        if here.is_enough() && form[id].question().is_some() {
+            let went_on = columns.iter().flat_map(|column| interviews(column.asked.clone()));
+            answers.rates.break_off = Some(here.share(here.answers + went_on.count()));
+        } else {
+            scattered.add(gave_up());
+        }
+        // The rows of any other loop follow from the answers.
+        if let Some(repeat) = form[id].as_loop()
+            && matches!(repeat.passes, Passes::AtWill | Passes::Until(_))
+        {
+            let sizes = sizes(&columns, form.rosters_around(id).len(), &unfinished);
+            answers.weights = shares(ranges(&sizes, 0));
+            let most = answers.weights.last().and_then(|(range, _)| match range {
+                &Weighted::Range { max, .. } => Some(max as u32),
+                Weighted::Code(_) => None,
+            });
+            let most = most.filter(|&most| repeat.max.is_none() && most > Setting::DATA_ROWS / 2);
+            profile.most_rows.extend(most.map(|most| (id, most)));
+        }
         let says_something = !answers.weights.is_empty()
             || !answers.ticks.is_empty()
-            || answers.rates.blank.is_some();
+            || answers.rates != Rates::default();
         profile.answers.extend(says_something.then_some(answers));
     }
+    profile.rates.break_off = scattered.is_enough().then(|| scattered.share(respondents));
     (profile, suppressed)
+}
+
+/// Shares of what is kept, from which what is not cannot be worked out.
+fn shares(counts: Vec<(Weighted, usize)>) -> Vec<(Weighted, f64)> {
+    let whole = counts.iter().map(|(_, count)| count).sum();
+    counts.into_iter().map(|(what, count)| (what, share(count, whole))).collect()
+}
+
+/// How many rows a loop had each time that a finished interview reached it, in order. It lies so deep
+/// in others.
+fn sizes(columns: &[&Observed], depth: usize, unfinished: &FxHashSet<u32>) -> Vec<Sample> {
+    let mut all = Vec::new();
+    for whole in columns.iter().filter(|column| column.rows.len() == depth) {
+        let is_inside =
+            |row: &&&Observed| row.rows.len() > depth && row.rows.starts_with(&whole.rows);
+        let rows: Vec<_> = columns.iter().filter(is_inside).collect();
+        let size = |who| rows.iter().filter(|row| has(&row.asked, who)).count() as f64;
+        let finished = interviews(whole.asked.clone()).filter(|who| !unfinished.contains(who));
+        all.extend(finished.map(|who| (size(who), who)));
+    }
+    all.sort_by(|one, other| one.0.total_cmp(&other.0));
+    all
+}
+
+fn has(batches: &[Lanes], interview: u32) -> bool {
+    has_lane(batches[interview as usize / 64], interview as usize % 64)
 }
 
 /// Those of some interviews that were meant to be asked.
 fn on_route<'a>(column: &'a Observed, who: &'a [u32]) -> impl Iterator<Item = u32> + 'a {
-    who.iter()
-        .copied()
-        .filter(|&one| !has_lane(column.skipped[one as usize / 64], one as usize % 64))
+    who.iter().copied().filter(|&one| !has(&column.skipped, one))
 }
 
+/// Every answer as it is spelt, with the interview that gave it.
+fn given<'a>(columns: &[&'a Observed]) -> impl Iterator<Item = (&'a str, u32)> {
+    let values =
+        columns.iter().flat_map(|&column| column.values.iter().map(move |own| (column, own)));
+    values.flat_map(|(column, (value, who))| on_route(column, who).map(move |one| (&**value, one)))
+}
+
+/// Gives how many answers were left out.
 fn fit_question(
     question: &Question,
     columns: &[&Observed],
     classes: &[Class],
     answers: &mut Answers,
 ) -> usize {
-    let (mut given, mut blank, mut codes) =
-        (Tally::default(), Tally::default(), FxHashMap::<&str, Tally>::default());
-    let (several, ty) = (question.answer.takes_several(), question.answer.value_type());
-    let mut values = Vec::new();
-    for column in columns {
-        for (batch, (asked, filled)) in column.asked.iter().zip(&column.filled).enumerate() {
-            blank.add(each_lane(asked & !filled).map(|lane| (64 * batch + lane) as u32));
-        }
-        for (value, who) in &column.values {
-            given.add(on_route(column, who));
-            for code in value.split(|letter| several && letter == ' ') {
-                codes.entry(code).or_default().add(on_route(column, who));
-            }
-        }
-        if ty != Type::Text {
-            let plain = numbers(ty, column)
-                .into_iter()
-                .filter(|(_, text, _)| question.choice(text).is_none());
-            values.extend(
-                plain.flat_map(|(number, _, who)| {
-                    on_route(column, who).map(move |one| (number, one))
-                }),
-            );
-        }
+    let all: Tally = given(columns).map(|(_, who)| who).collect();
+    if !all.is_enough() {
+        return all.answers;
     }
-    if !given.is_enough() {
-        return given.answers;
-    }
-    let is_required = question.required.kind == crate::model::ExprKind::Bool(true);
-    let blank_rate =
-        if blank.is_enough() { blank.share(blank.answers + given.answers) } else { 0.0 };
-    answers.rates.blank = (!is_required).then_some(blank_rate);
-    let mut left_out = 0;
-    // Weights on the codes of a text would leave none for its words, and a ranking has every code.
-    let has_weights = !matches!(question.answer, AnswerType::Text(_) | AnswerType::Rank)
-        && question.rows.is_none();
-    for choice in question.choices.iter().filter(|_| has_weights) {
-        let Some(tally) = codes.remove(&*choice.code) else { continue };
-        let (code, share) = (choice.code.clone(), tally.share(given.answers));
-        match (tally.is_enough(), several) {
-            (false, _) => left_out += tally.answers,
-            (true, true) => answers.ticks.push((code, share)),
-            (true, false) => answers.weights.push((Weighted::Code(code), share)),
+    let blanks = columns.iter().flat_map(|column| {
+        interviews(column.asked.iter().zip(&column.filled).map(|(asked, filled)| asked & !filled))
+    });
+    let blank: Tally = blanks.collect();
+    let blank_rate = if blank.is_enough() { blank.share(blank.answers + all.answers) } else { 0.0 };
+    answers.rates.blank = (!is_required(question)).then_some(blank_rate);
+
+    let (codes, mut left_out) = codes(question, columns);
+    if question.answer.takes_several() {
+        for (code, ticked) in codes {
+            // A rate just short of all would single out those who did not tick it.
+            let lacking =
+                given(columns).filter(|(value, _)| value.split(' ').all(|own| own != code));
+            let is_safe = lacking.map(|(_, who)| who).collect::<Tally>().is_enough();
+            answers.ticks.push((code, if is_safe { share(ticked, all.answers) } else { 1.0 }));
         }
+        return left_out;
     }
-    values.sort_by(|one, other| one.0.total_cmp(&other.0));
+    let mut counts: Vec<_> = codes.into_iter().map(|(code, n)| (Weighted::Code(code), n)).collect();
+    let values = plain_numbers(question, columns);
     for class in classes {
         let [from, to] =
             [class.low, class.high].map(|end| values.partition_point(|&(number, _)| number <= end));
         let ranges = ranges(&values[from..to], values.len() / RANGES);
-        left_out += to - from - ranges.iter().map(|(_, tally)| tally.answers).sum::<usize>();
-        answers
-            .weights
-            .extend(ranges.into_iter().map(|(range, tally)| (range, tally.share(given.answers))));
+        left_out += if ranges.is_empty() { to - from } else { 0 };
+        counts.extend(ranges);
     }
+    answers.weights = shares(counts);
     left_out
 }
 
-/// Cuts sorted values into ranges of at least some size. The outer ends are drawn in, so that they
-/// are nobody's own lowest or highest answer.
-fn ranges(values: &[(f64, u32)], size: usize) -> Vec<(Weighted, Tally)> {
-    let mut ranges: Vec<(f64, f64, Tally)> = Vec::new();
-    for equal in values.chunk_by(|one, other| one.0 == other.0) {
-        if ranges.last().is_none_or(|(.., tally)| tally.is_enough() && tally.answers >= size) {
-            ranges.push((equal[0].0, equal[0].0, Tally::default()));
-        }
-        if let Some((_, max, tally)) = ranges.last_mut() {
-            *max = equal[0].0;
-            tally.add(equal.iter().map(|&(_, who)| who));
+/// Those that enough respondents gave, each with its count, and the count of the rest.
+fn codes(question: &Question, columns: &[&Observed]) -> (Vec<(String, usize)>, usize) {
+    // Weights on the codes of a text would leave none for its words, and a ranking has every code.
+    if matches!(question.answer, AnswerType::Text(_) | AnswerType::Rank) || question.rows.is_some()
+    {
+        return (Vec::new(), 0);
+    }
+    let mut tallies: FxHashMap<&str, Tally> = FxHashMap::default();
+    for (value, who) in given(columns) {
+        let own = value.split(|letter| question.answer.takes_several() && letter == ' ');
+        own.for_each(|code| tallies.entry(code).or_default().add([who]));
+    }
+    let choices = question.choices.iter();
+    let counted = choices.filter_map(|choice| tallies.remove_entry(&*choice.code));
+    let (kept, rare): (Vec<_>, Vec<_>) = counted.partition(|(_, tally)| tally.is_enough());
+    let kept = kept.into_iter().map(|(code, tally)| (code.to_owned(), tally.answers));
+    (kept.collect(), rare.iter().map(|(_, tally)| tally.answers).sum())
+}
+
+/// The numbers or dates that are not codes, in order.
+fn plain_numbers(question: &Question, columns: &[&Observed]) -> Vec<Sample> {
+    let (ty, mut values) = (question.answer.value_type(), Vec::new());
+    for column in columns.iter().filter(|_| ty != Type::Text) {
+        for (number, text, who) in numbers(ty, column) {
+            if question.choice(text).is_none() {
+                values.extend(on_route(column, who).map(|one| (number, one)));
+            }
         }
     }
-    if let Some((.., rest)) = ranges.pop_if(|(.., tally)| !tally.is_enough()) {
-        ranges.last_mut().into_iter().for_each(|(.., tally)| tally.answers += rest.answers);
-    }
-    let Some(last) = values.len().checked_sub(1) else { return Vec::new() };
-    let inner = (FEWEST as usize - 1).min(last / 2);
-    let (low, high) = (values[inner].0, values[last - inner].0);
-    let drawn_in = |(min, max, tally): (f64, f64, Tally)| {
-        (
-            Weighted::Range {
-                min: min.clamp(low, high),
-                max: max.clamp(low, high),
-                curve: Curve::Even,
-            },
-            tally,
-        )
-    };
-    ranges.into_iter().map(drawn_in).collect()
+    values.sort_by(|one, other| one.0.total_cmp(&other.0));
+    values
 }

@@ -54,6 +54,17 @@ fn data_from_another_rule_shows_who_was_routed_otherwise() {
 }
 
 #[test]
+fn a_question_that_nobody_answered_differs_only_if_it_is_required() {
+    let form = form(
+        r#"<questionnaire name="q" format="1"><question name="must" type="integer"/>
+        <question name="may" type="text" required="false"/><question name="last" type="integer"/></questionnaire>"#,
+    );
+    let learned = learnt(&form, format!("must,may,last\n{}", ",,1\n".repeat(20)).as_bytes());
+    let departures: Vec<usize> = learned.routing.iter().map(|one| one.departures.len()).collect();
+    assert_eq!(departures, [1, 0, 0]);
+}
+
+#[test]
 fn the_weights_of_a_profile_are_recovered_within_sampling_error() {
     let mut form = form(include_str!("../../questionnaires/marital.xml"));
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("questionnaires/marital.profile.xml");
@@ -74,17 +85,40 @@ fn the_weights_of_a_profile_are_recovered_within_sampling_error() {
 #[test]
 fn a_profile_holds_no_free_text_and_nothing_that_under_five_respondents_gave() {
     let form = form(
-        r#"<questionnaire name="q" format="1"><question name="name" type="text"/><question name="pay" type="integer"/>
-        <loop name="visit" count="6" max="6"><question name="drug" type="single"><choice code="usual"/><choice code="rare"/></question></loop>
+        r#"<questionnaire name="q" format="1"><question name="name" type="text"/><question name="pay" type="integer"/><question name="phone" type="integer"/>
+        <loop name="visit" count="6" max="6"><question name="dose" type="integer"/><question name="drug" type="single"><choice code="usual"/><choice code="rare"/></question></loop>
         </questionnaire>"#,
     );
-    let mut csv = "name,pay,drug[1],drug[2],drug[3],drug[4],drug[5],drug[6]\n".to_owned();
-    csv += &format!("Secret,987654{}\n", ",rare".repeat(6));
-    csv.extend((10..40).map(|pay| format!("Secret,{pay}{}\n", ",usual".repeat(6))));
-    let profile = convert::profile(&form, &learnt(&form, csv.as_bytes()).profile);
-    assert!(profile.contains("usual") && profile.contains("<range"), "{profile}");
-    assert!(
-        !["Secret", "rare", "987654"].iter().any(|private| profile.contains(private)),
-        "{profile}"
+    let visits: String = (1..=6).map(|row| format!(",dose[{row}],drug[{row}]")).collect();
+    let mut csv =
+        format!("name,pay,phone{visits}\nSecret,987654,712345678{}\n", ",4321,rare".repeat(6));
+    let phone = |n: u64| 700_000_001 + n * 2_718_281;
+    csv.extend(
+        (10..39).map(|n| format!("Secret,{n},{}{}\n", phone(n), format!(",{n},usual").repeat(6))),
     );
+    let profile = convert::profile(&form, &learnt(&form, csv.as_bytes()).profile);
+    assert!(profile.contains(r#""usual" weight="1""#) && profile.contains("<range"), "{profile}");
+    let private = ["Secret", "rare", "987654", "4321"].map(String::from).into_iter();
+    let mut private = private.chain((10..39).map(|n| phone(n).to_string()));
+    assert_eq!(private.find(|private| profile.contains(private)), None, "{profile}");
+}
+
+#[test]
+fn break_offs_and_the_sizes_of_a_loop_are_recovered() {
+    let mut form = form(
+        r#"<questionnaire name="q" format="1"><question name="a" type="integer"/>
+        <loop name="trip" at-will="true" max="9"><question name="km" type="integer"/></loop>
+        <question name="pay" type="integer"/><question name="b" type="integer"/></questionnaire>"#,
+    );
+    let file = NamedTempFile::new().unwrap();
+    let truth = r#"<profile format="1"><answers question="pay" break-off="0.2"/>
+        <loop name="trip"><range min="0" max="0" weight="1"/><range min="7" max="7" weight="3"/></loop></profile>"#;
+    std::fs::write(&file, truth).unwrap();
+    let truth = read::profile(file.path(), &mut form).unwrap();
+    let learned = learnt(&form, &rows(&form, Some(&truth), 4_000)).profile;
+    let of = |name| learned.answers.iter().find(|own| Some(own.item) == form.find(name)).unwrap();
+    assert!((of("pay").rates.break_off.unwrap() - 0.2).abs() < 0.02, "{learned:?}");
+    let [(none, _), (seven, share)] = &of("trip").weights[..] else { panic!("{learned:?}") };
+    assert_eq!([none, seven], [0, 1].map(|nth| &truth.answers[1].weights[nth].0));
+    assert!((share - 0.75).abs() < 0.02, "{learned:?}");
 }
