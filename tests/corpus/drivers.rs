@@ -1,4 +1,4 @@
-//! `run` with the drivers that ship with it.
+//! `run` with the drivers that ship with it, and the JSON that it and its kin write.
 
 use std::io::{BufRead, BufReader};
 use std::path::Path;
@@ -73,4 +73,38 @@ fn the_insurance_service_passes_until_it_has_a_rule_of_its_own() {
         found.iter().any(|one| one["probe"]["passes"] == "70" && one["probe"]["fails"] == "71"),
         "{found:?}"
     );
+}
+
+#[test]
+#[ignore = "needs check-jsonschema in the Python that PYTHON names"]
+fn what_is_printed_and_what_passes_to_a_driver_follow_their_schemas() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = r#"
+        set -e
+        valid() { schema=$1; shift; "$PYTHON" -m check_jsonschema --schemafile "$0/schemas/$schema.schema.json" "$@"; }
+        cp "$0"/questionnaires/*.xml .
+        sed 's/gt 25/gt 25 and age lt 71/' insurance.xml >capped.xml
+        "$1" plan household.xml -o plan.json
+        "$1" plan marital.xml --cover backtracks,boundaries -o backs.json
+        "$1" diff marital.xml marital-fixed.xml -o diff.json || true
+        "$1" diff marital.xml household.xml -o unlike.json || true
+        "$1" run insurance.xml -n 50 --seed 1 --probe --test-cost 1 --failure-cost 9 --format json \
+            -o failures.json --driver "$1 play capped.xml --protocol" >run.json || true
+        "$1" run marital.xml --tests backs.json --driver "tee sent | $1 play marital.xml --protocol | tee got"
+        echo '{"do": "start"}' | "$1" play chutes-and-ladders.xml --protocol >>got
+        "$1" generate capped.xml -n 900 --seed 1 -o rows.csv
+        "$1" learn insurance.xml rows.csv --format json >learn.json || true
+        cat sent got | sort -u | split -l 1 --additional-suffix .json - line-
+        grep -q shrunk_from run.json; grep -q threshold run.json; grep -q message learn.json; grep -q back sent
+        valid plan plan.json backs.json diff.json failures.json
+        valid diff diff.json unlike.json
+        valid run run.json failures.json
+        valid learn learn.json
+        valid driver line-*
+        if valid run plan.json >/dev/null; then exit 1; fi
+    "#;
+    let mut shell = Command::new("sh");
+    shell.args(["-c", script, PACKAGE, env!("CARGO_BIN_EXE_routeproof")]).current_dir(&folder);
+    shell.env("PYTHON", std::env::var_os("PYTHON").unwrap_or("python3".into()));
+    assert!(shell.status().unwrap().success());
 }
