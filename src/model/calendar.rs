@@ -3,6 +3,8 @@
 use jiff::civil::{Date, DateTime, Time};
 use jiff::{SignedDuration, Timestamp, tz::Offset};
 
+/// Excel's number for 1970-01-01.
+pub const EXCEL_EPOCH: f64 = 25_569.0;
 const MILLISECONDS_A_DAY: f64 = 86_400_000.0;
 const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
 

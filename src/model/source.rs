@@ -37,6 +37,8 @@ impl Span {
     }
 }
 
+const BLOCK: usize = 1 << 10;
+
 /// A text that spans point into: a whole file, or one cell of a workbook.
 #[derive(Clone, Debug)]
 pub struct Source {
@@ -45,11 +47,14 @@ pub struct Source {
     pub cell: Option<(Arc<str>, String)>,
     pub text: Arc<str>,
     line_starts: OnceLock<Vec<u32>>,
+    /// The characters before each [`BLOCK`] of bytes, since a line can be a whole file long.
+    characters: OnceLock<Vec<usize>>,
 }
 
 impl Source {
     pub fn file(file: impl Into<Arc<str>>, text: impl Into<Arc<str>>) -> Self {
-        Self { file: file.into(), cell: None, text: text.into(), line_starts: OnceLock::new() }
+        let (line_starts, characters) = Default::default();
+        Self { file: file.into(), cell: None, text: text.into(), line_starts, characters }
     }
 
     pub fn cell(file: Arc<str>, sheet: Arc<str>, address: String, text: &str) -> Self {
@@ -59,12 +64,34 @@ impl Source {
     /// The number of the line that holds a byte, from 1, and that line's bytes.
     pub fn line_at(&self, offset: usize) -> (usize, Range<usize>) {
         let starts = self.line_starts.get_or_init(|| {
-            let breaks = self.text.match_indices('\n').map(|(at, _)| at as u32 + 1);
+            let bytes = self.text.as_bytes();
+            let breaks = memchr::memchr2_iter(b'\n', b'\r', bytes)
+                .filter(|&at| !bytes[at..].starts_with(b"\r\n"))
+                .map(|at| at as u32 + 1);
             std::iter::once(0).chain(breaks).collect()
         });
         let line = starts.partition_point(|&start| start as usize <= offset);
         let end = starts.get(line).map_or(self.text.len(), |&next| next as usize - 1);
         (line, starts[line - 1] as usize..end)
+    }
+
+    /// How many characters stand before a byte on its line.
+    pub fn column_at(&self, offset: usize) -> usize {
+        let (bytes, offset) = (self.text.as_bytes(), offset.min(self.text.len()));
+        let count = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte & 0xC0 != 0x80).count();
+        let start = self.line_at(offset).1.start;
+        if offset - start < BLOCK {
+            return count(&bytes[start..offset]);
+        }
+        let blocks = self.characters.get_or_init(|| {
+            let sums = bytes.chunks(BLOCK).scan(0, |sum, block| {
+                *sum += count(block);
+                Some(*sum)
+            });
+            std::iter::once(0).chain(sums).collect()
+        });
+        let before = |at: usize| blocks[at / BLOCK] + count(&bytes[at - at % BLOCK..at]);
+        before(offset) - before(start)
     }
 }
 
@@ -98,9 +125,8 @@ impl Sources {
         if let Some((sheet, cell)) = &source.cell {
             return Location::Cell { file, sheet: sheet.to_string(), cell: cell.clone() };
         }
-        let (line, bytes) = source.line_at(span.start as usize);
-        let before = source.text.get(bytes.start..span.start as usize).unwrap_or_default();
-        Location::Line { file, line, column: before.chars().count() + 1 }
+        let start = span.start as usize;
+        Location::Line { file, line: source.line_at(start).0, column: source.column_at(start) + 1 }
     }
 }
 

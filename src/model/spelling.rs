@@ -1,5 +1,8 @@
 //! "Did you mean …?"
 
+/// Comparing two texts takes the product of their lengths, and nobody types a longer name.
+const LONGEST: usize = 200;
+
 /// The candidate that `written` is most likely a slip for, if any is close.
 pub fn nearest<'a>(
     written: &str,
@@ -11,6 +14,7 @@ pub fn nearest<'a>(
     let allowed = if length < 3 { 0 } else { length.div_ceil(4) };
     candidates
         .into_iter()
+        .take_while(|_| length <= LONGEST)
         .filter(|candidate| *candidate != written)
         .filter(|candidate| candidate.chars().count().abs_diff(length) <= allowed)
         .map(|candidate| (strsim::osa_distance(&lower, &candidate.to_lowercase()), candidate))

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::model::{Location, Sources, Span};
+use crate::model::{Finding, Location, Sources, Span};
 
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{}: {cause}", self.location().map_or_else(|| self.file.clone(), |place| place.to_string()))]
@@ -31,6 +31,11 @@ impl ReadError {
             help: None,
             place: Some(Box::new((sources.clone(), span))),
         }
+    }
+
+    /// For a finding that cannot be read past.
+    pub(super) fn of(sources: &Sources, finding: &Finding) -> Self {
+        Self { help: finding.help.clone(), ..Self::at(sources, finding.span, &finding.message) }
     }
 
     #[must_use]

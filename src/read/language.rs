@@ -12,11 +12,9 @@ pub fn choose<'l>(
     options: &ReadOptions,
     root: Span,
 ) -> Result<(), ReadError> {
-    for language in languages {
-        if !form.languages.iter().any(|known| known == language) {
-            form.languages.push(language.to_owned());
-        }
-    }
+    let mut seen = rustc_hash::FxHashSet::default();
+    form.languages =
+        languages.into_iter().filter(|&each| seen.insert(each)).map(str::to_owned).collect();
     let Some(wanted) = &options.language else {
         form.language = default.map(str::to_owned);
         return Ok(());

@@ -2,18 +2,24 @@
 
 mod build;
 mod ddi;
+pub(crate) mod delimited;
 mod draft;
 mod error;
 mod language;
 mod limesurvey;
+mod limits;
 pub mod mapping;
+pub(crate) mod margins;
 pub(crate) mod native;
 mod odk;
 mod redcap;
+mod size;
+mod slips;
 mod suggestion;
 pub(crate) mod syntax;
 mod text;
 mod types;
+pub(crate) mod workbook;
 pub mod xml;
 
 use std::path::Path;
@@ -21,11 +27,11 @@ use std::path::Path;
 pub(crate) use build::collapse_space;
 pub use error::ReadError;
 pub use odk::Engine;
-pub(crate) use odk::xlsform::{Cell as WorkbookCell, Workbook};
-pub use text::TextFile;
-pub(crate) use text::bytes_of;
 
-use crate::model::{Expr, Profile, Questionnaire};
+pub use text::TextFile;
+pub(crate) use text::{bytes_of, within_limit};
+
+use crate::model::{Expr, Profile, Questionnaire, nearest};
 
 /// Choices about how to read a questionnaire.
 #[derive(Clone, Debug, Default)]
@@ -47,7 +53,17 @@ pub fn questionnaire_from(
     path: &Path,
     options: &ReadOptions,
 ) -> Result<Questionnaire, ReadError> {
-    if is_workbook(bytes) {
+    within_limit(bytes.len() as u64, path)?;
+    let form = in_its_format(bytes, path, options)?;
+    size::check(&form, &[]).map(|()| form)
+}
+
+fn in_its_format(
+    bytes: &[u8],
+    path: &Path,
+    options: &ReadOptions,
+) -> Result<Questionnaire, ReadError> {
+    if workbook::is_workbook(bytes) {
         return odk::xlsform::read(bytes, path, options);
     }
     let mut form = Questionnaire::default();
@@ -70,14 +86,19 @@ pub fn questionnaire_from(
             let help = format!("give the questionnaire, and this file after `--{}`", root.name);
             return Err(unknown_format(path).help(help));
         }
-        _ => return Err(unknown_format(path)),
+        other => {
+            let error = ReadError::at(
+                &form.sources,
+                root.span,
+                format!("no questionnaire starts with `<{other}>`"),
+            );
+            return Err(match nearest(other, ["questionnaire", "html", "ODM", "DDIInstance"]) {
+                Some(meant) => error.help(format!("did you mean `{meant}`?")),
+                None => ReadError { place: error.place, ..unknown_format(path) },
+            });
+        }
     }
     Ok(form)
-}
-
-/// Whether the bytes start as a zip archive (`.xlsx`) or a compound file (`.xls`) does.
-pub(crate) fn is_workbook(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xD0\xCF\x11\xE0")
 }
 
 fn unknown_format(path: &Path) -> ReadError {
@@ -90,13 +111,15 @@ fn unknown_format(path: &Path) -> ReadError {
 /// Adds the rules, universes and allowances of a rules file.
 pub fn rules(path: &Path, form: &mut Questionnaire) -> Result<(), ReadError> {
     let file = TextFile::open(path, &mut form.sources)?;
-    native::rules(&xml::parse(&file, &form.sources)?, form)
+    native::rules(&xml::parse(&file, &form.sources)?, form)?;
+    size::check(form, &[])
 }
 
 /// Reads a profile, whose source is added to the questionnaire's.
 pub fn profile(path: &Path, form: &mut Questionnaire) -> Result<Profile, ReadError> {
     let file = TextFile::open(path, &mut form.sources)?;
-    native::profile(&xml::parse(&file, &form.sources)?, form)
+    let profile = native::profile(&xml::parse(&file, &form.sources)?, form)?;
+    size::check(form, &profile.most_rows).map(|()| profile)
 }
 
 /// Reads a native condition about a whole interview. `origin` names it in messages (`--where`).

@@ -3,7 +3,16 @@
 use crate::model::{Item, Questionnaire, nearest};
 
 /// Each suggestion looks at every name, so a file with more findings than this gets no more.
-const MOST: usize = 200;
+const MOST: usize = 100;
+
+/// The name that was probably meant, in a file that has so many `findings` already.
+pub fn among<'n>(
+    findings: usize,
+    written: &str,
+    names: impl IntoIterator<Item = &'n str>,
+) -> Option<&'n str> {
+    if findings < MOST { nearest(written, names) } else { None }
+}
 
 /// The name that was probably meant, among those of the items that `fit`.
 pub fn meant<'f>(
@@ -12,5 +21,5 @@ pub fn meant<'f>(
     fits: impl Fn(&Item) -> bool,
 ) -> Option<&'f str> {
     let names = form.items().filter(|(_, item)| fits(item)).map(|(_, item)| &*item.name);
-    if form.findings.len() < MOST { nearest(written, names) } else { None }
+    among(form.findings.len(), written, names)
 }

@@ -1,15 +1,14 @@
 //! Bytes to text.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8};
 
-use super::ReadError;
+use super::{ReadError, limits};
 use crate::model::{Source, SourceId, Sources, Span};
-
-/// The largest file that is read, in bytes.
-pub const SIZE_LIMIT: u64 = 256 << 20;
 
 /// A decoded file that has been added to a questionnaire's sources.
 #[derive(Clone, Debug)]
@@ -19,17 +18,22 @@ pub struct TextFile {
 }
 
 pub fn bytes_of(path: &Path) -> Result<Vec<u8>, ReadError> {
-    use std::io::Read;
-    let mut bytes = Vec::new();
-    let read = std::fs::File::open(path).and_then(|file| {
-        bytes.reserve(file.metadata()?.len().min(SIZE_LIMIT) as usize);
-        file.take(SIZE_LIMIT + 1).read_to_end(&mut bytes)
-    });
-    if read.map_err(|error| ReadError::io(path, &error))? as u64 > SIZE_LIMIT {
-        let limit = SIZE_LIMIT >> 20;
-        return Err(ReadError::in_file(path, format!("this file is over the limit of {limit} MB")));
+    let unreadable = |error| ReadError::io(path, &error);
+    let file = File::open(path).map_err(unreadable)?;
+    let stated = file.metadata().map_err(unreadable)?.len();
+    within_limit(stated, path)?;
+    // A pipe or a device states no size.
+    let mut bytes = Vec::with_capacity(stated as usize);
+    file.take(limits::BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    within_limit(bytes.len() as u64, path).map(|()| bytes)
+}
+
+pub fn within_limit(bytes: u64, path: &Path) -> Result<(), ReadError> {
+    if bytes > limits::BYTES {
+        let cause = format!("this file has more than {} MB", limits::BYTES >> 20);
+        return Err(ReadError::in_file(path, limits::over(cause)));
     }
-    Ok(bytes)
+    Ok(())
 }
 
 impl TextFile {
@@ -44,8 +48,14 @@ impl TextFile {
         if malformed || text.contains('\0') {
             let at = text.find([char::REPLACEMENT_CHARACTER, '\0']).unwrap_or_default();
             let cause = format!("this is not {} text", encoding.name());
-            return Err(ReadError::at(sources, file.span(at..at), cause)
-                .help("save the file as UTF-8 (in Excel: \"CSV UTF-8\")"));
+            let help = match file.is_xml() {
+                true => {
+                    "save the file as UTF-8, or name its encoding in its first line, such as \
+                         `<?xml version=\"1.0\" encoding=\"windows-1252\"?>`"
+                }
+                false => "save the file as UTF-8 (in Excel: \"CSV UTF-8\")",
+            };
+            return Err(ReadError::at(sources, file.span(at..at), cause).help(help));
         }
         Ok(file)
     }

@@ -11,11 +11,8 @@ use quick_xml::errors::{Error, SyntaxError};
 use quick_xml::events::Event;
 use quick_xml::events::attributes::{AttrError, Attributes};
 
-use super::{ReadError, TextFile};
+use super::{ReadError, TextFile, limits};
 use crate::model::{Located, Sources, Span};
-
-/// How deep elements may nest.
-pub const DEPTH_LIMIT: usize = 200;
 
 const RAW_LESS_THAN: &str = "write `&lt;` for `<` in a condition or a text";
 
@@ -48,8 +45,10 @@ pub enum Node<'a> {
 }
 
 impl<'a> Element<'a> {
+    /// One without a prefix wins over another program's attribute of the same name.
     pub fn attribute(&self, name: &str) -> Option<&Located<'a>> {
-        self.attributes.iter().find(|attribute| attribute.name == name).map(|found| &found.value)
+        let named = self.attributes.iter().filter(|attribute| attribute.name == name);
+        named.min_by_key(|found| !found.prefix.is_empty()).map(|found| &found.value)
     }
 
     /// An attribute's text.
@@ -107,6 +106,10 @@ impl<'a> Element<'a> {
 
 /// The root element of a file that is one of `sources`.
 pub fn parse<'a>(file: &'a TextFile, sources: &Sources) -> Result<Element<'a>, ReadError> {
+    if let Some(at) = memchr::memchr_iter(b'<', file.text.as_bytes()).nth(limits::TAGS) {
+        let cause = limits::over(format!("this file has more than {} tags", limits::TAGS));
+        return Err(ReadError::at(sources, file.span(at..at), cause));
+    }
     Parser { file, sources, open: Vec::new(), nodes: Vec::new() }.document()
 }
 
@@ -189,9 +192,9 @@ impl<'a> Parser<'a, '_> {
         if !is_name(written) {
             return Err(self.raw_less_than(inside.start - 1));
         }
-        if self.open.len() >= DEPTH_LIMIT {
-            let cause = format!("elements are nested more than {DEPTH_LIMIT} deep");
-            return Err(self.error(self.place_of(written), cause));
+        if self.open.len() >= limits::NESTING {
+            let cause = format!("elements are nested more than {} deep", limits::NESTING);
+            return Err(self.error(self.place_of(written), limits::over(cause)));
         }
         let mut attributes = Vec::new();
         for attribute in Attributes::new(tag, name_length) {

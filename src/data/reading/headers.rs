@@ -8,6 +8,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::data::{COORDINATES, Portion, steps_to};
 use crate::model::{AnswerType, Item, ItemId, Kind, Part, Question, Questionnaire, TextFormat};
 
+/// With the wrong separator a whole line is one header, and each cut in it costs its length.
+const LONGEST_HEADER: usize = 10_000;
+const MOST_CUTS: usize = 64;
+/// Of nested loops, in one header.
+const MOST_ROWS: usize = 8;
+
 /// An item in one row of each loop around it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Place {
@@ -121,6 +127,16 @@ impl<'f> Matcher<'f> {
         headers.iter().collect::<FxHashSet<_>>().into_iter().filter(is_known).count()
     }
 
+    /// The item that a header most plainly names, in whichever loop.
+    pub fn item(&self, header: &str) -> Option<ItemId> {
+        let readings = self.readings(header).into_iter();
+        readings.min_by_key(|reading| (reading.additions, reading.fit)).map(|best| best.place.item)
+    }
+
+    pub fn is_wording_of(&self, text: &str, item: ItemId) -> bool {
+        self.wordings.get(&words_key(text)).is_some_and(|items| items.binary_search(&item).is_ok())
+    }
+
     /// What each header holds, in a table whose lines are rows of these loops.
     pub fn meanings(
         &self,
@@ -151,6 +167,9 @@ impl<'f> Matcher<'f> {
 
     fn readings(&self, header: &str) -> Vec<Reading> {
         let mut readings = Vec::new();
+        if header.len() > LONGEST_HEADER {
+            return readings;
+        }
         for (nth, (name, rows)) in with_rows(header).into_iter().enumerate() {
             let mut add = |fit, item, portion: Portion| {
                 let additions = usize::from(nth > 0) + usize::from(portion != Portion::Whole);
@@ -162,9 +181,9 @@ impl<'f> Matcher<'f> {
                 });
             };
             self.items(&name).into_iter().for_each(|(fit, item)| add(fit, item, Portion::Whole));
-            for (at, _) in
-                name.match_indices(['/', '_', '-', '.', ':', '[', '(']).filter(|&(at, _)| at > 0)
-            {
+            let cuts = name.match_indices(['/', '_', '-', '.', ':', '[', '(']).map(|(at, _)| at);
+            let cuts: Vec<_> = cuts.filter(|&at| at > 0).collect();
+            for &at in &cuts[cuts.len().saturating_sub(MOST_CUTS)..] {
                 for (fit, item) in self
                     .items(name[..at].trim_start_matches('_'))
                     .into_iter()
@@ -207,11 +226,13 @@ impl<'f> Matcher<'f> {
         found.extend(at(&self.wordings, &words_key(name)).into_iter().map(|id| (Fit::Wording, id)));
         let endings = key
             .match_indices('/')
+            .take(MOST_CUTS)
             .map(|(slash, _)| &key[slash + 1..])
             .filter(|_| !key.contains(' '));
         let paths = endings.map(|ending| at(&self.paths, ending));
         let wordings = name
             .match_indices('/')
+            .take(MOST_CUTS)
             .map(|(slash, _)| at(&self.wordings, &words_key(&name[slash + 1..])));
         let moved = paths.chain(wordings).find(|items| !items.is_empty()).unwrap_or_default();
         let is_valued = |id: &ItemId| !matches!(self.form[*id].kind, Kind::Statement(_));
@@ -243,6 +264,7 @@ fn with_rows(header: &str) -> Vec<(String, Vec<RowKey>)> {
     let (mut name, mut rows) = (header, Vec::new());
     while let Some((before, Ok(row @ 1..))) =
         name.rsplit_once('_').map(|(before, row)| (before, row.parse()))
+        && rows.len() < MOST_ROWS
     {
         rows.insert(0, RowKey::Position(row));
         name = before;

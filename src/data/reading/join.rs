@@ -152,15 +152,13 @@ pub fn join(
     let mut named = Vec::new();
     for file in &options.loop_files {
         for text in file.texts()? {
-            named.push(Sheet::find(&text, matcher, options)?.1);
+            named.push(Sheet::find(&text, matcher, options)?);
         }
     }
     sheets.splice(0..0, named.iter().cloned());
     let siblings = if levels.is_empty() { Vec::new() } else { data.main.file.siblings() };
     // A file that merely has a similar name need not be readable.
-    sheets.extend(
-        siblings.iter().filter_map(|file| Some(Sheet::find(file, matcher, options).ok()?.1)),
-    );
+    sheets.extend(siblings.iter().filter_map(|file| Sheet::find(file, matcher, options).ok()));
     let mut tables: Vec<Level> = Vec::new();
     for sheet in sheets.iter().filter(|sheet| has_parents(sheet, form)) {
         let candidates =
@@ -257,6 +255,7 @@ fn loop_files(data: &mut Dataset<'_>, tables: Vec<Level>) -> Result<Joined, Read
         })?;
         table.declare(data);
         joined.files.push(sheet.path.clone());
+        data.notes.extend(sheet.margins.notes());
         let name = sheet.path.file_name().unwrap_or_default().to_string_lossy();
         data.notes.push(format!(
             "the rows of `{}` were read from {name}",

@@ -7,6 +7,7 @@
 
 mod headers;
 mod join;
+mod margins;
 mod records;
 mod rows;
 mod sheet;

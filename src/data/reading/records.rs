@@ -7,11 +7,14 @@ use std::io::Read;
 use std::ops::Range;
 use std::path::PathBuf;
 
-use memchr::{memchr, memchr3};
+use memchr::{memchr, memchr_iter, memchr3, memrchr2};
 
+use super::margins::Margins;
 use crate::read::ReadError;
 
 const READ_SIZE: usize = 1 << 18;
+/// So much is read ahead, so that the totals at the end are known before they are given out.
+const AHEAD: usize = 1 << 16;
 const LONGEST_RECORD: usize = 32 << 20;
 /// What must follow a record in memory, so that it can be read a word at a time.
 pub const PADDING: &str = "\0\0\0\0\0\0\0\0";
@@ -27,21 +30,36 @@ pub struct Records {
     /// A repeat of this record, as in files pasted together, is passed over.
     header: Vec<u8>,
     row: u64,
+    margins: Margins,
 }
 
 impl Records {
     pub fn new(input: Box<dyn Read + Send>, path: PathBuf, separator: u8) -> Self {
-        let (buffer, header) = Default::default();
-        Self { input, path, separator, buffer, unread: 0..0, is_exhausted: false, header, row: 0 }
+        let (buffer, header, margins) = Default::default();
+        Self {
+            input,
+            path,
+            separator,
+            buffer,
+            unread: 0..0,
+            is_exhausted: false,
+            header,
+            row: 0,
+            margins,
+        }
     }
 
-    /// Passes over so many records and the header, and counts rows from the next.
-    pub fn below_header(mut self, titles: usize) -> Result<Self, ReadError> {
+    /// Passes over so many records, the header and the margins, and counts rows from the next.
+    pub fn below_header(mut self, titles: usize, margins: Margins) -> Result<Self, ReadError> {
         for _ in 0..titles {
             self.next()?;
         }
         self.header = self.next()?.map(|(_, header)| header.to_vec()).unwrap_or_default();
-        self.row = 0;
+        for _ in 0..margins.subheads {
+            self.next()?;
+        }
+        (self.row, self.margins) = (0, margins);
+        self.leave_out_totals();
         Ok(self)
     }
 
@@ -50,11 +68,12 @@ impl Records {
         loop {
             let unread = &self.buffer[self.unread.clone()];
             let length = match record_length(unread, self.separator) {
-                Ok(length) => length,
-                Err(_) if !self.is_exhausted && unread.len() < LONGEST_RECORD => {
+                Ok(length) if self.is_exhausted || length + AHEAD < unread.len() => length,
+                _ if !self.is_exhausted && unread.len() < LONGEST_RECORD => {
                     self.read_more()?;
                     continue;
                 }
+                Ok(length) => length,
                 Err(Unfinished::Plain) if unread.is_empty() => return Ok(None),
                 Err(Unfinished::Plain) if self.is_exhausted => unread.len(),
                 Err(unfinished) => {
@@ -89,7 +108,22 @@ impl Records {
             let read = read.map_err(|error| ReadError::io(&self.path, &error))?;
             (self.unread.end, self.is_exhausted) = (self.unread.end + read, read == 0);
         }
+        self.leave_out_totals();
         Ok(())
+    }
+
+    fn leave_out_totals(&mut self) {
+        while self.is_exhausted && !self.unread.is_empty() {
+            let unread = &self.buffer[self.unread.clone()];
+            let start = memrchr2(b'\n', b'\r', unread).map_or(0, |end| end + 1);
+            let row = cells(&unread[start..], self.separator);
+            // Otherwise the line is the end of a longer record.
+            let is_whole = memchr_iter(b'"', &unread[start..]).count().is_multiple_of(2);
+            if !is_whole || !(row.iter().all(String::is_empty) || self.margins.takes_totals(&row)) {
+                return;
+            }
+            self.unread.end = self.unread.start + start.saturating_sub(1);
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Files and worksheets as delimited text, each with its separator and its row of headers.
 
+use std::collections::BTreeSet;
 use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,12 +10,11 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::ReadingOptions;
 use super::headers::Matcher;
+use super::margins::Margins;
 use super::records::{Records, cells};
-use crate::read::{self, ReadError, Workbook};
-
-const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
-/// The headers are looked for among so many rows.
-const MOST_TITLES: usize = 30;
+use crate::read::delimited::{MOST_TITLES, SEPARATORS};
+use crate::read::workbook::{Cell, Workbook, is_workbook};
+use crate::read::{self, ReadError};
 
 /// A CSV file or a workbook.
 #[derive(Clone, Debug)]
@@ -68,14 +68,15 @@ impl DataFile {
                 ReadError::in_file(path, "data is read from CSV files and workbooks").help(help)
             );
         }
-        if !read::is_workbook(&start) {
+        if !is_workbook(&start) {
             return Ok(vec![self.clone()]);
         }
         let bytes = self.content.clone().map_or_else(|| read::bytes_of(path).map(Arc::from), Ok)?;
         let mut book = Workbook::open(&bytes, path)?;
         let sheets = book.sheet_names().into_iter().map(|name| {
-            let path = format!("{}, sheet {name}", path.display()).into();
-            Ok(Self { path, content: Some(as_csv(book.cells(&name)?).into_bytes().into()) })
+            let path = PathBuf::from(format!("{}, sheet {name}", path.display()));
+            let text = as_csv(&book.cells(&name)?, &path)?;
+            Ok(Self { path, content: Some(text.into_bytes().into()) })
         });
         sheets.collect()
     }
@@ -101,21 +102,23 @@ impl DataFile {
     }
 }
 
-/// Every row has as many cells as the widest. The byte-order mark overrules any `--encoding`.
-fn as_csv(mut cells: Vec<read::WorkbookCell>) -> String {
-    cells.sort_by_key(|cell| (cell.row, cell.column));
-    let (last, mut text) =
-        (cells.iter().map(|cell| cell.column).max().unwrap_or(0), String::from('\u{feff}'));
+/// Columns with nothing in them are left out, so that a stray cell far away costs little. Every row
+/// has all the others. The byte-order mark overrules any `--encoding`.
+fn as_csv(cells: &[Cell], path: &Path) -> Result<String, ReadError> {
+    let columns = BTreeSet::from_iter(cells.iter().map(|cell| cell.column));
+    let (columns, mut text) = (Vec::from_iter(columns), String::from('\u{feff}'));
     for row in cells.chunk_by(|one, other| one.row == other.row) {
         let mut column = 0;
         for cell in row {
-            text.extend((column..cell.column).map(|_| ','));
+            let own = columns.partition_point(|&column| column < cell.column);
+            text.extend((column..own).map(|_| ','));
             text.extend(["\"", &cell.text.replace('"', "\"\""), "\""]);
-            column = cell.column;
+            column = own;
         }
-        text.extend((column..last).map(|_| ',').chain(['\n']));
+        text.extend((column + 1..columns.len()).map(|_| ',').chain(['\n']));
+        read::within_limit(text.len() as u64, path)?;
     }
-    text
+    Ok(text)
 }
 
 #[derive(Clone, Debug)]
@@ -127,22 +130,33 @@ pub struct Sheet {
     encoding: Option<&'static Encoding>,
     /// The records above the headers.
     titles: usize,
+    pub margins: Margins,
 }
 
 impl Sheet {
     /// One without rows.
     pub fn headed(headers: Vec<String>) -> Self {
         let file = DataFile::from(&[][..]);
-        Self { path: file.path.clone(), separator: b',', headers, file, encoding: None, titles: 0 }
+        let (path, margins) = (file.path.clone(), Margins::default());
+        Self { path, separator: b',', headers, file, encoding: None, titles: 0, margins }
     }
 
-    /// Takes the separator and the row that give the most headers that mean something, and gives
-    /// how many do.
     pub fn find(
         file: &DataFile,
         matcher: &Matcher<'_>,
         options: &ReadingOptions,
-    ) -> Result<(usize, Self), ReadError> {
+    ) -> Result<Self, ReadError> {
+        let sheet = Self::best_headed(file, matcher, options)?;
+        let margins = Margins::of(&sheet.headers, sheet.records()?, sheet.separator, matcher);
+        Ok(Self { margins, ..sheet })
+    }
+
+    /// Takes the separator and the row that give the most headers that mean something.
+    fn best_headed(
+        file: &DataFile,
+        matcher: &Matcher<'_>,
+        options: &ReadingOptions,
+    ) -> Result<Self, ReadError> {
         let mut tried = Self {
             path: file.path.clone(),
             file: file.clone(),
@@ -168,11 +182,11 @@ impl Sheet {
                     best = (known, Self { headers, titles, ..tried.clone() });
                 }
                 if known > 1 && 2 * known > all {
-                    return Ok(best);
+                    return Ok(best.1);
                 }
             }
         }
-        Ok(best)
+        Ok(best.1)
     }
 
     fn all_records(&self) -> Result<Records, ReadError> {
@@ -186,7 +200,7 @@ impl Sheet {
     }
 
     pub fn records(&self) -> Result<Records, ReadError> {
-        self.all_records()?.below_header(self.titles)
+        self.all_records()?.below_header(self.titles, self.margins.clone())
     }
 }
 
@@ -196,7 +210,7 @@ pub fn main_sheet(
     matcher: &Matcher<'_>,
     options: &ReadingOptions,
 ) -> Result<(Sheet, Vec<Sheet>), ReadError> {
-    let found = file.texts()?.into_iter().map(|text| Ok(Sheet::find(&text, matcher, options)?.1));
+    let found = file.texts()?.into_iter().map(|text| Sheet::find(&text, matcher, options));
     let mut sheets = found.collect::<Result<Vec<Sheet>, ReadError>>()?;
     let known = |sheet: &Sheet| matcher.meanings(&sheet.headers, &[]).iter().flatten().count();
     let is_loop_sheet = |sheet: &Sheet| super::join::has_parents(sheet, matcher.form);

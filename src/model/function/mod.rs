@@ -88,6 +88,8 @@ impl Hash for Table {
 
 impl Function {
     pub const NEAR: f64 = 1e-12;
+    /// A calculated text of more bytes is blank. A chain of calculations can double one at each step.
+    pub const LONGEST_TEXT: usize = 100_000;
 
     pub fn signature(&self) -> Signature {
         use Type::{Bool, Date, DateTime, Number, Text};
@@ -161,6 +163,12 @@ impl Function {
             Self::ParseDate => calendar::parse(text(0)).unwrap_or(f64::NAN).into(),
             Self::Cast(_) => number(0).into(),
             Self::Length => (text(0).encode_utf16().count() as f64).into(),
+            Self::Concat
+                if arguments.iter().map(|part| part.text().len()).sum::<usize>()
+                    > Self::LONGEST_TEXT =>
+            {
+                "".into()
+            }
             Self::Concat => arguments.iter().map(Value::text).collect::<String>().into(),
             Self::Selected => is_selected(text(0), text(1)).into(),
             Self::CountSelected => (codes().count() as f64).into(),

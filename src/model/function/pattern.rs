@@ -3,7 +3,11 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use fancy_regex::Regex;
+use fancy_regex::{Regex, RegexBuilder};
+
+const MOST_BYTES: usize = 50_000;
+/// For one text. Only a pattern that looks around or refers back takes any.
+const MOST_STEPS_BACK: usize = 20_000;
 
 /// A regular expression that a whole text must match.
 #[derive(Clone, Debug)]
@@ -12,7 +16,13 @@ pub struct Pattern(Arc<(String, Regex)>);
 impl Pattern {
     /// The error says what is wrong with `source`.
     pub fn new(source: &str) -> Result<Self, String> {
-        let regex = Regex::new(&format!("^(?:{source})$")).map_err(|error| error.to_string())?;
+        if source.len() > MOST_BYTES {
+            return Err(format!("it is over the limit of {MOST_BYTES} bytes"));
+        }
+        let regex = RegexBuilder::new(&format!("^(?:{source})$"))
+            .backtrack_limit(MOST_STEPS_BACK)
+            .build()
+            .map_err(|error| error.to_string())?;
         Ok(Self(Arc::new((source.to_owned(), regex))))
     }
 

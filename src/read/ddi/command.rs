@@ -131,8 +131,9 @@ impl<'r> Command<'r> {
             Language::XPath => &XPATH,
             Language::Other => &PSEUDO_CODE,
         };
-        syntax::parse(&self.content, grammar, &|text| self.name_length(text))
-            .map_err(|fault| if self.may_be_valid() { self.unreadable() } else { fault })
+        syntax::parse(&self.content, grammar, &|text| self.name_length(text)).map_err(|fault| {
+            if self.may_be_valid() && !fault.is_over_limit() { self.unreadable() } else { fault }
+        })
     }
 
     /// Whether the two differ in nothing but their parameters' identifiers.

@@ -6,11 +6,7 @@ use super::questions::representation;
 use super::{Reader, Task};
 use crate::model::{AnswerType, Check, ExprKind, ItemId, Kind, Loop, Passes, Question, Role, Rule};
 use crate::read::syntax::Fault;
-use crate::read::{ReadError, build};
-
-/// Constructs refer to each other, so a small file could unfold without end.
-const DEPTH_LIMIT: usize = 90;
-const SIZE_LIMIT: usize = 500_000;
+use crate::read::{ReadError, build, limits};
 
 impl<'r> Reader<'r, '_> {
     /// Follows those of an element's children that are references of that name.
@@ -23,13 +19,14 @@ impl<'r> Reader<'r, '_> {
         for reference in element.children(name) {
             self.draft.at = parent;
             self.followed += 1;
-            if self.path.len() > DEPTH_LIMIT
-                || self.followed.max(self.draft.form.item_count()) > SIZE_LIMIT
-            {
-                let cause = format!(
-                    "this unfolds to more than {SIZE_LIMIT} constructs, or {DEPTH_LIMIT} levels"
-                );
-                return Err(ReadError::at(&self.draft.form.sources, place(reference), cause));
+            // Constructs refer to each other, so a small file could unfold without end.
+            let refusal =
+                |cause| Err(ReadError::at(&self.draft.form.sources, place(reference), cause));
+            if self.path.len() > limits::NESTING {
+                let cause = format!("constructs are nested more than {} deep", limits::NESTING);
+                return refusal(limits::over(cause));
+            } else if self.followed.max(self.draft.form.item_count()) > limits::ITEMS {
+                return refusal(limits::too_many_items());
             }
             match self.index.follow(reference) {
                 Err(fault) => self.draft.report(fault),

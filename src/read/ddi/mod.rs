@@ -15,11 +15,22 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::draft::Draft;
-use super::{ReadError, ReadOptions, language};
+use super::{ReadError, ReadOptions, language, slips};
 use crate::model::{Choice, Evaluation, Finding, ItemId, Kind, Questionnaire, Rule, Span};
 use command::Language;
 use index::{Index, Node, id, place};
 use tasks::Task;
+
+const VOCABULARY: slips::Vocabulary = &[
+    (
+        "Instrument Sequence IfThenElse ElseIf Loop RepeatUntil RepeatWhile QuestionConstruct",
+        "ControlConstructReference IfCondition ThenConstructReference ElseConstructReference ElseIf \
+         InitialValue LoopWhile UntilCondition WhileCondition UntilConstructReference \
+         WhileConstructReference QuestionReference",
+    ),
+    ("ComputationItem", "CommandCode AssignedVariableReference TypeOfComputationItem"),
+    ("Command", "ProgramLanguage InParameter Binding CommandContent"),
+];
 
 pub fn read<'r>(
     root: Node<'r>,
@@ -28,6 +39,7 @@ pub fn read<'r>(
 ) -> Result<(), ReadError> {
     let languages = root.descendants().filter_map(|element| element.get("lang"));
     language::choose(form, languages, None, options, root.span)?;
+    form.findings = slips::find(root, VOCABULARY, "");
     let mut index = Index::of(root);
     index.language.clone_from(&form.language);
     let instrument = instrument(&index, root, form)?;

@@ -8,8 +8,8 @@ use crate::model::{
     AnswerType, Choice, Expr, ExprKind, Function, ItemId, Kind, Loop, Part, Passes, Question, Span,
     Statement, TextFormat, Type, Wording,
 };
-use crate::read::build;
 use crate::read::syntax::Fault;
+use crate::read::{build, limits};
 
 /// What a response domain or a variable's representation is of, such as `Code` or `Numeric`.
 fn domain_kind<'r>(element: Node<'r>) -> Option<&'r str> {
@@ -74,6 +74,9 @@ impl<'r> Reader<'r, '_> {
         let (parent, rows) = self.rows(parent, question);
         let (mut first, mut coded) = (None, Vec::new());
         for (n, &response) in found.iter().enumerate() {
+            if !self.draft.has_room_for(rows.len(), place(question)) {
+                return;
+            }
             let is_in_one_row = rows.is_empty() || response.coordinate("1").is_some();
             let rows = if is_in_one_row { vec![None] } else { rows.iter().map(Some).collect() };
             for row in rows {
@@ -141,7 +144,7 @@ impl<'r> Reader<'r, '_> {
         let max = roster
             .get("maximumAllowed")
             .and_then(|max| max.parse().ok())
-            .filter(|max| (1..=10_000).contains(max));
+            .filter(|max| (1..=limits::PASSES).contains(max));
         let repeat = Loop {
             title: self.label(question, "QuestionText"),
             passes: Passes::AtWill,

@@ -10,9 +10,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use compare::holds_between;
 pub use markup::plain_text;
 
-use super::build;
 use super::syntax::{Fault, Syntax, Tree};
 use super::types::Types;
+use super::{build, limits};
 use crate::model::{
     AnswerType, Expr, ExprKind, Function, Item, ItemId, Kind, LibraryFunction, Question,
     Questionnaire, Role, Rule, Span, Type, nearest,
@@ -46,6 +46,15 @@ impl<'f> Draft<'f> {
             item.name = format!("unnamed_{}", self.form.item_count() + 1);
         }
         self.form.add(parent, item)
+    }
+
+    /// Whether so many more items stay within the limit. If not, that is reported.
+    pub fn has_room_for(&mut self, items: usize, span: Span) -> bool {
+        let has_room = self.form.item_count().saturating_add(items) <= limits::ITEMS;
+        if !has_room {
+            self.report(Fault::broken(span, limits::too_many_items()));
+        }
+        has_room
     }
 
     pub fn question_mut(&mut self, id: ItemId) -> Option<&mut Question> {

@@ -8,10 +8,10 @@ use super::cells::Part;
 use super::script::comparison_spelt;
 use super::tables::Row;
 use super::variables::without_survey;
-use crate::model::{Comparison, Expr, ExprKind, Rule, Span, Type, nearest};
-use crate::read::build;
+use crate::model::{Comparison, Expr, ExprKind, Rule, Span, Type};
 use crate::read::draft::Lowered;
 use crate::read::syntax::Fault;
+use crate::read::{build, limits, suggestion};
 
 /// A question whose answers filter another's rows.
 #[derive(Clone, Copy)]
@@ -50,7 +50,7 @@ impl<'r> Reader<'r, '_> {
         );
         // On a multiple choice as a whole, the value is the code of a box.
         let tick = format!("{field}{value}");
-        let is_box = self.find(field, span).is_err()
+        let is_box = self.position(field).is_none()
             && without_survey(&tick).is_some_and(|name| self.by_name.contains_key(name));
         let (field, value) = if is_box { (&*tick, "Y") } else { (field, value) };
         let mut read = |name: &str| {
@@ -82,6 +82,11 @@ impl<'r> Reader<'r, '_> {
         let mut filters = self.own_filters(question, true);
         let mut next = 0;
         while let Some(&Filter { source, span, .. }) = filters.get(next) {
+            if next == limits::NESTING {
+                let cause = format!("this inherits more than {} array filters", limits::NESTING);
+                self.draft.report(limits::exceeded(span, cause));
+                return Vec::new();
+            }
             for inherited in self.own_filters(source, false) {
                 if inherited.source != question
                     && filters.iter().all(|known| known.source != inherited.source)
@@ -110,7 +115,8 @@ impl<'r> Reader<'r, '_> {
                             format!("there is no question `{code}` to filter by"),
                         );
                         let codes = self.questions.iter().map(|question| question.row.get("title"));
-                        self.draft.report(fault.suggest(nearest(code, codes)));
+                        let meant = suggestion::among(self.draft.form.findings.len(), code, codes);
+                        self.draft.report(fault.suggest(meant));
                     }
                     None => {}
                 }

@@ -15,10 +15,15 @@ use rustc_hash::FxHashMap;
 use super::draft::Draft;
 use super::syntax::Fault;
 use super::xml::Element;
-use super::{ReadError, ReadOptions, language};
-use crate::model::{Evaluation, ItemId, Kind, Questionnaire};
+use super::{ReadError, ReadOptions, language, slips};
+use crate::model::{Evaluation, ItemId, Kind, Questionnaire, Rule};
 use cells::Cell;
 use tables::{Row, Tables, rows};
+
+const VOCABULARY: slips::Vocabulary = &[
+    ("document", "groups questions subquestions answers conditions question_attributes"),
+    ("row", "relevance grelevance mandatory parent_qid scenario attribute"),
+];
 
 pub fn read<'r>(
     root: &'r Element<'r>,
@@ -47,9 +52,15 @@ pub fn read<'r>(
         rows(root, "surveys_languagesettings").find(|row| row.get("surveyls_language") == language);
     form.title = settings.map_or("", |settings| settings.get("surveyls_title")).to_owned();
     form.evaluation = Evaluation::Live;
+    form.findings = slips::find(root, VOCABULARY, "");
     let mut reader = Reader::new(tables, form);
     if let Some(quota) = rows(root, "quota").next() {
         reader.draft.report(Fault::not_modelled(quota.span("name"), "a quota"));
+    }
+    for stray in reader.tables.strays() {
+        let message =
+            format!("`{}` is in no group of this survey, so it is left out", stray.get("title"));
+        reader.draft.report(Fault::new(Rule::BrokenReference, stray.span("gid"), message));
     }
     let groups = reader.declare_groups(survey.map_or("", |survey| survey.get("format")), root);
     // Equations come first, since comparisons depend on their types.
@@ -133,7 +144,9 @@ impl<'r, 'f> Reader<'r, 'f> {
             let item =
                 self.draft.add(survey, &format!("group.{}", n + 1), group.span("gid"), section);
             for question in self.tables.questions(group).to_vec() {
-                self.declare(item, group, question);
+                if self.draft.has_room_for(self.tables.size(question), question.span("title")) {
+                    self.declare(item, group, question);
+                }
             }
             groups.push((item, group));
         }

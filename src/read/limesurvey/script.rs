@@ -6,9 +6,9 @@ use crate::model::{
     Arithmetic, Comparison, Expr, ExprKind, Function, ItemId, Located, Pattern, Severity, Span,
     Type, parse_number,
 };
-use crate::read::build;
 use crate::read::draft::{Dialect, Draft, Lowered, holds_between, unknown_function};
 use crate::read::syntax::{self, Fault, Grammar, Operator, Syntax, Tree};
+use crate::read::{build, limits};
 
 /// The editor may have escaped an operator for HTML, and the engine undoes that.
 const GRAMMAR: Grammar = Grammar {
@@ -90,9 +90,10 @@ impl<'f> Dialect<'f> for Reader<'_, 'f> {
                 let (left, right) = (self.lower(left)?, self.lower(right)?);
                 self.compare(*comparison, left, right, tree.span)
             }
+            Syntax::Arithmetic(Arithmetic::Add, ..) => self.addition(tree),
             Syntax::Arithmetic(operation, left, right) => {
                 let (left, right) = (self.lower(left)?, self.lower(right)?);
-                self.arithmetic(*operation, left, right, tree.span)
+                Ok(self.draft.arithmetic(*operation, left, right, tree.span))
             }
             _ => Err(Fault::broken(tree.span, "this is not ExpressionScript")),
         };
@@ -123,7 +124,9 @@ impl Reader<'_, '_> {
         let test = self.test(written);
         if self.has_error {
             let findings = self.draft.form.findings[reported..].iter_mut();
-            for error in findings.filter(|finding| finding.severity == Severity::Error) {
+            for error in findings.filter(|finding| {
+                finding.severity == Severity::Error && !limits::is_exceeded(finding)
+            }) {
                 error.message.push_str(", so LimeSurvey takes the whole condition as false");
             }
             return ExprKind::Bool(false).at(written.span);
@@ -210,18 +213,27 @@ impl Reader<'_, '_> {
             .collect())
     }
 
-    /// `+` joins its sides unless both are numbers, so a blank adds nothing.
-    fn arithmetic(&self, operation: Arithmetic, left: Expr, right: Expr, span: Span) -> Lowered {
+    /// `+` joins its sides unless both are numbers, so a blank adds nothing. A chain is taken as a
+    /// whole, since testing each partial sum for a blank would double it at every step.
+    fn addition(&mut self, tree: &Tree<'_>) -> Lowered {
+        let (span, mut first, mut later) = (tree.span, tree, Vec::new());
+        while let Syntax::Arithmetic(Arithmetic::Add, left, right) = &first.syntax {
+            later.push(&**right);
+            first = left;
+        }
+        let trees = std::iter::once(first).chain(later.into_iter().rev());
+        let mut numbers = trees.map(|tree| self.lower(tree)).collect::<Result<Vec<_>, _>>()?;
         let is_words = |side: &Expr| {
             matches!(side.kind, ExprKind::Text(_) | ExprKind::Call(Function::Concat, _))
         };
-        match operation {
-            Arithmetic::Add if is_words(&left) || is_words(&right) => {
-                Ok(self.draft.call(Function::Concat, vec![left, right], span))
-            }
-            Arithmetic::Add => self.draft.total_or_blank(vec![left, right], span),
-            _ => Ok(self.draft.arithmetic(operation, left, right, span)),
+        let words = numbers.split_off(numbers.iter().position(is_words).unwrap_or(numbers.len()));
+        if words.is_empty() {
+            return self.draft.total_or_blank(numbers, span);
+        } else if numbers.len() > 1 {
+            numbers = vec![self.draft.total_or_blank(numbers, span)?];
         }
+        numbers.extend(words);
+        Ok(self.draft.call(Function::Concat, numbers, span))
     }
 
     fn call(&mut self, name: &str, trees: &[Tree<'_>], span: Span) -> Lowered {

@@ -120,9 +120,28 @@ impl<'r> Tables<'r> {
         self.questions.get(group.get("gid")).map_or(&[], |rows| rows)
     }
 
+    /// The questions whose group the file does not have.
+    pub fn strays(&self) -> Vec<Row<'r>> {
+        let groups: FxHashSet<_> = self.groups.iter().map(|group| group.get("gid")).collect();
+        let strays = self.questions.iter().filter(|(group, _)| !groups.contains(*group));
+        let mut strays: Vec<_> = strays.flat_map(|(_, rows)| rows).copied().collect();
+        strays.sort_by_key(|row| row.0.span);
+        strays
+    }
+
     /// Scale 0 has an array's rows, and scale 1 its columns.
     pub fn subquestions(&self, question: Row<'r>, scale: u8) -> Vec<Row<'r>> {
         Self::of_question(&self.subquestions, question).filter(|row| is_on(*row, scale)).collect()
+    }
+
+    /// How much a question unfolds to: its rows times its columns or, where each place of a ranking
+    /// must differ from all the others, its options squared.
+    pub fn size(&self, question: Row<'r>) -> usize {
+        let [rows, columns] = [0, 1].map(|scale| self.subquestions(question, scale).len());
+        match question.get("type") {
+            "R" => (rows + self.answers(question, 0).count()).saturating_pow(2),
+            _ => rows.saturating_mul(columns.max(1)),
+        }
     }
 
     pub fn answers(&self, question: Row<'r>, scale: u8) -> impl Iterator<Item = Row<'r>> {

@@ -32,14 +32,17 @@ pub fn without_survey(name: &str) -> Option<&str> {
 }
 
 impl<'r> Reader<'r, '_> {
-    pub(super) fn find(&self, name: &str, span: Span) -> Result<&Variable<'r>, Fault> {
-        let found = match name {
+    pub(super) fn position(&self, name: &str) -> Option<usize> {
+        match name {
             "this" => self.this,
             _ => {
                 self.by_name.get(name).or_else(|| self.by_name.get(without_survey(name)?)).copied()
             }
-        };
-        found.map(|position| &self.variables[position]).ok_or_else(|| {
+        }
+    }
+
+    fn find(&self, name: &str, span: Span) -> Result<&Variable<'r>, Fault> {
+        self.position(name).map(|position| &self.variables[position]).ok_or_else(|| {
             let fault =
                 Fault::new(Rule::BrokenReference, span, format!("there is no variable `{name}`"));
             match self.by_code.get(name).and_then(|&question| self.variables_of(question).first()) {

@@ -8,8 +8,8 @@ use crate::model::{
     Aggregate, Arithmetic, Expr, ExprKind, Function, Item, ItemId, LibraryFunction, Pattern, Rule,
     Span, Type, calendar, nearest,
 };
-use crate::read::build;
 use crate::read::syntax::{Fault, Syntax, Tree};
+use crate::read::{build, suggestion};
 
 /// How to call each function that takes more than plain values.
 const USAGE: &[(&str, &str)] = &[
@@ -248,7 +248,11 @@ impl Reader<'_> {
                         table.span,
                         format!("there is no table `{name}`"),
                     )
-                    .suggest(nearest(name, self.tables.keys().map(String::as_str)))
+                    .suggest(suggestion::among(
+                        self.form.findings.len(),
+                        name,
+                        self.tables.keys().map(String::as_str),
+                    ))
                 });
                 (Function::Lookup(found?.clone()), &all[1..])
             }

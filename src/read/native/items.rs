@@ -7,12 +7,10 @@ use crate::model::{
     Check, Evaluation, ExprKind, Invariant, Item, ItemId, Kind, Located, Loop, Passes, Rule,
     Statement, Type,
 };
+use crate::read::limits::PASSES;
 use crate::read::syntax::Fault;
 use crate::read::xml::Element;
 use crate::read::{ReadError, build};
-
-/// The most passes that a loop may state.
-pub const LOOP_LIMIT: u32 = 10_000;
 
 /// Stands for an item until it is defined, and for good if it is too broken to run.
 const NOTHING: Kind = Kind::Section { title: String::new(), page: false };
@@ -93,10 +91,10 @@ impl<'r> Reader<'r> {
                 error.help("state the most passes that it can make, such as `max=\"12\"`")
             })?;
         }
-        let expected = format!("a whole number from 1 to {LOOP_LIMIT}");
+        let expected = format!("a whole number from 1 to {PASSES}");
         let max = match element.get("max") {
             Some("none") => None,
-            _ => self.number(element, "max", &expected, |max| (1..=LOOP_LIMIT).contains(max))?,
+            _ => self.number(element, "max", &expected, |max| (1..=PASSES).contains(max))?,
         };
         let title = self.caption(element, "title").unwrap_or_default();
         Ok(Loop { title, passes: Passes::AtWill, max, filter: None })

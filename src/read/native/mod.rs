@@ -201,6 +201,6 @@ impl<'r> Reader<'r> {
     }
 
     fn refusal(&self, finding: Finding) -> ReadError {
-        ReadError { help: finding.help, ..self.error(finding.span, finding.message) }
+        ReadError::of(&self.form.sources, &finding)
     }
 }

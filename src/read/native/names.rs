@@ -47,9 +47,11 @@ impl Names {
         fits: impl Fn(&Item) -> bool,
     ) -> Result<ItemId, Fault> {
         let all = self.all(name);
-        let fitting: SmallVec<[ItemId; 2]> =
-            all.iter().copied().filter(|&id| fits(&form[id])).collect();
-        if let (true, [first, _, ..]) = (self.must_be_unique, &fitting[..]) {
+        let fitting = |id: &&ItemId| fits(&form[**id]);
+        let mut rivals = all.iter().filter(fitting);
+        if self.must_be_unique
+            && let (Some(first), Some(_)) = (rivals.next(), rivals.next())
+        {
             let fault = Fault::new(
                 Rule::BrokenReference,
                 span,
@@ -60,8 +62,9 @@ impl Names {
                 None => fault,
             });
         }
-        let latest = fitting.iter().rev().find(|&&id| Some(id) <= from);
-        latest.or(fitting.first()).or(all.first()).copied().ok_or_else(|| {
+        let (before, after) = all.split_at(all.partition_point(|&id| Some(id) <= from));
+        let found = before.iter().rfind(fitting).or_else(|| after.iter().find(fitting));
+        found.or(all.first()).copied().ok_or_else(|| {
             Fault::new(Rule::BrokenReference, span, format!("nothing is called `{name}`"))
                 .suggest(meant(form, name, fits))
         })

@@ -7,12 +7,12 @@ use super::expression::Scope;
 use super::spelling::{ANSWER_TYPES, TEXT_FORMATS};
 use crate::model::{
     AnswerType, Choice, Evaluation, Expr, ExprKind, ItemId, Jump, Kind, Located, Question, Role,
-    RowChoices, Rule, Target, TextFormat, Type, nearest,
+    RowChoices, Rule, Target, TextFormat, Type,
 };
-use crate::read::ReadError;
 use crate::read::build::collapse_space;
 use crate::read::syntax::Fault;
 use crate::read::xml::Element;
+use crate::read::{ReadError, suggestion};
 
 impl<'r> Reader<'r> {
     /// A question without what needs other items' names.
@@ -153,7 +153,11 @@ impl<'r> Reader<'r> {
                 name.span,
                 format!("there is no list `{}`", name.text),
             )
-            .suggest(nearest(&name.text, self.lists.keys().copied()))
+            .suggest(suggestion::among(
+                self.form.findings.len(),
+                &name.text,
+                self.lists.keys().copied(),
+            ))
         })
     }
 

@@ -1,5 +1,7 @@
 //! Which elements and attributes exist, so that a misspelt one is never passed over.
 
+use rustc_hash::FxHashSet;
+
 use crate::model::{Rates, Sources, nearest};
 use crate::read::ReadError;
 use crate::read::xml::{Element, Node};
@@ -90,7 +92,7 @@ pub fn check(element: &Element<'_>, parent: &str, sources: &Sources) -> Result<(
     let name = element.name;
     let (attributes, children) = allowed(parent, name);
     let among = |words: [Words; 2], word: &str| words.iter().any(|words| words.contains(&word));
-    for attribute in &element.attributes {
+    for (nth, attribute) in element.attributes.iter().enumerate() {
         let points_at_schema =
             !attribute.prefix.is_empty() && attribute.name.ends_with("chemaLocation");
         if !among(attributes, attribute.name) && !points_at_schema {
@@ -98,7 +100,11 @@ pub fn check(element: &Element<'_>, parent: &str, sources: &Sources) -> Result<(
             return Err(ReadError::at(sources, attribute.span, cause)
                 .help(advice(attribute.name, &attributes.concat())));
         }
+        if element.attributes[..nth].iter().any(|earlier| earlier.name == attribute.name) {
+            return Err(ReadError::at(sources, attribute.span, "this attribute is given twice"));
+        }
     }
+    one_caption(element, sources)?;
     for node in &element.nodes {
         match node {
             Node::Element(child) if among(children, child.name) => check(child, name, sources)?,
@@ -118,6 +124,19 @@ pub fn check(element: &Element<'_>, parent: &str, sources: &Sources) -> Result<(
                 let cause = format!("text cannot stand directly inside `<{name}>`");
                 return Err(ReadError::at(sources, span, cause).help(help));
             }
+        }
+    }
+    Ok(())
+}
+
+/// A second title or label in one language would never be shown.
+fn one_caption(element: &Element<'_>, sources: &Sources) -> Result<(), ReadError> {
+    let mut languages = FxHashSet::default();
+    for caption in element.elements().filter(|child| matches!(child.name, "title" | "label")) {
+        if !languages.insert(caption.get("lang")) {
+            let cause = format!("there is already a `<{}>` in this language", caption.name);
+            return Err(ReadError::at(sources, caption.span, cause)
+                .help("remove it, or give it an `xml:lang` of its own"));
         }
     }
     Ok(())

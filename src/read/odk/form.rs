@@ -1,12 +1,13 @@
 //! An ODK form as its author wrote it, whether in XML or in a workbook.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 use super::list::List;
-use crate::model::{Finding, Located, Span};
+use crate::model::{Finding, Located, Rule, Span};
 
 #[derive(Default)]
 pub struct Form<'a> {
@@ -18,7 +19,7 @@ pub struct Form<'a> {
     pub body: Vec<Element<'a>>,
     pub actions: Vec<Action<'a>>,
     /// The lists that `instance()` names.
-    pub instances: FxHashMap<String, Instance>,
+    pub instances: BTreeMap<String, Instance>,
     /// Translated texts by their id, in the chosen language.
     pub texts: FxHashMap<Cow<'a, str>, Label<'a>>,
     pub findings: Vec<(Option<NodeId>, Finding)>,
@@ -193,6 +194,23 @@ impl<'a> Form<'a> {
         }
         self.nodes.push(node);
         id
+    }
+
+    /// The start, end or step of a range. One that is no number is reported.
+    pub fn range_part(
+        &mut self,
+        node: NodeId,
+        part: &str,
+        written: Option<&str>,
+        span: Span,
+    ) -> Option<f64> {
+        let written = written?.trim();
+        let number = written.parse().ok().filter(|number: &f64| number.is_finite());
+        if number.is_none() {
+            let message = format!("this range's `{part}` must be a number, not `{written}`");
+            self.findings.push((Some(node), Finding::error(Rule::BrokenItem, None, span, message)));
+        }
+        number
     }
 
     pub fn child(&self, parent: NodeId, name: &str) -> Option<NodeId> {

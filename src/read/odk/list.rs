@@ -1,10 +1,12 @@
 //! Tables that a form draws choices and looked-up values from: its own, and files beside it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
 use crate::model::{Sources, Span};
+use crate::read::delimited::Shape;
 use crate::read::xml::{self, Element};
 use crate::read::{ReadError, TextFile};
 
@@ -14,7 +16,8 @@ pub const ITEM: &str = "item";
 #[derive(Clone, Debug, Default)]
 pub struct List {
     pub name: String,
-    pub columns: Vec<String>,
+    columns: Vec<String>,
+    by_name: FxHashMap<String, usize>,
     pub rows: Vec<Row>,
 }
 
@@ -22,7 +25,8 @@ pub struct List {
 pub struct Row {
     /// Its element's name, where that is not [`ITEM`].
     tag: Option<String>,
-    cells: Vec<(String, Span)>,
+    /// Those that are filled, in the order of their columns.
+    cells: Vec<(usize, String, Span)>,
 }
 
 impl Row {
@@ -30,13 +34,37 @@ impl Row {
         tag == "*" || self.tag.as_deref().unwrap_or(ITEM) == tag
     }
 
+    fn cell(&self, column: Option<usize>) -> Option<&(usize, String, Span)> {
+        self.cells.get(self.cells.binary_search_by_key(&column?, |cell| cell.0).ok()?)
+    }
+
     pub fn text(&self, column: Option<usize>) -> &str {
-        column.and_then(|column| self.cells.get(column)).map_or("", |(text, _)| text)
+        self.cell(column).map_or("", |(_, text, _)| text)
     }
 
     /// Where a cell was written, unless it is empty.
     pub fn span(&self, column: Option<usize>) -> Option<Span> {
-        self.cells.get(column?).filter(|(text, _)| !text.is_empty()).map(|&(_, span)| span)
+        self.cell(column).map(|&(.., span)| span)
+    }
+
+    fn put(&mut self, column: usize, text: &str, span: Span) {
+        let start = self.cells.partition_point(|cell| cell.0 < column);
+        let end = self.cells.partition_point(|cell| cell.0 <= column);
+        self.cells.splice(start..end, (!text.is_empty()).then(|| (column, text.to_owned(), span)));
+    }
+}
+
+/// The file of that name in the form's own folder, or else advice. Neither a path nor a link may
+/// lead out of that folder.
+pub fn beside(form: &Path, name: &str) -> Result<PathBuf, &'static str> {
+    if name.contains(['/', '\\', ':']) {
+        return Err("put the file in the same folder as the form, and give only its name");
+    }
+    let (path, folder) = (form.with_file_name(name), form.with_file_name("."));
+    match (path.canonicalize(), folder.canonicalize()) {
+        (Ok(real), Ok(folder)) if real.is_file() && real.starts_with(&folder) => Ok(path),
+        _ if path.is_symlink() => Err("a link to another folder is not followed: copy the file"),
+        _ => Err("put the file in the same folder as the form"),
     }
 }
 
@@ -46,14 +74,25 @@ impl List {
     }
 
     pub fn column(&self, name: &str) -> Option<usize> {
-        self.columns.iter().position(|column| column == name)
+        self.by_name.get(name).copied()
+    }
+
+    pub fn columns(&self) -> &[String] {
+        &self.columns
+    }
+
+    fn add_column(&mut self, name: &str) -> usize {
+        self.columns.push(name.to_owned());
+        self.by_name.entry(name.to_owned()).or_insert(self.columns.len() - 1);
+        self.columns.len() - 1
     }
 
     /// The rows that have `name` in a column, as a list of that name.
     pub fn part(&self, column: &str, name: &str) -> Self {
         let column = self.column(column);
         let rows = self.rows.iter().filter(|row| row.text(column) == name).cloned().collect();
-        Self { name: name.to_owned(), columns: self.columns.clone(), rows }
+        let (columns, by_name) = (self.columns.clone(), self.by_name.clone());
+        Self { name: name.to_owned(), columns, by_name, rows }
     }
 
     pub fn add_row(&mut self) {
@@ -62,15 +101,10 @@ impl List {
 
     /// Fills a cell of the last row.
     pub fn put(&mut self, column: &str, text: &str, span: Span) {
-        let at = self.column(column).unwrap_or_else(|| {
-            self.columns.push(column.to_owned());
-            self.columns.len() - 1
-        });
-        let Some(Row { cells, .. }) = self.rows.last_mut() else { return };
-        if cells.len() <= at {
-            cells.resize(at + 1, Default::default());
+        let column = self.column(column).unwrap_or_else(|| self.add_column(column));
+        if let Some(row) = self.rows.last_mut() {
+            row.put(column, text, span);
         }
-        cells[at] = (text.to_owned(), span);
     }
 
     /// Each child of `root` is a row, and the path to each text in it names a column.
@@ -78,7 +112,7 @@ impl List {
         let mut list = Self::named(name);
         for row in root.elements() {
             let tag = (row.name != ITEM).then(|| row.name.to_owned());
-            list.rows.push(Row { tag, cells: Vec::with_capacity(list.columns.len()) });
+            list.rows.push(Row { tag, cells: Vec::new() });
             list.put_element("", row);
         }
         list
@@ -106,39 +140,21 @@ impl List {
     /// Reads a CSV, XML or GeoJSON file, as its name says.
     pub fn from_file(name: &str, path: &Path, sources: &mut Sources) -> Result<Self, ReadError> {
         let file = TextFile::open(path, sources)?;
-        let unreadable = |cause: String| ReadError::in_file(path, cause);
-        match path.extension().and_then(|extension| extension.to_str()) {
-            Some("xml") => Ok(Self::from_xml(name, &xml::parse(&file, sources)?)),
-            Some("geojson") => {
-                Self::from_geojson(name, &file).map_err(|error| unreadable(error.to_string()))
-            }
-            _ => Self::from_csv(name, &file).map_err(|error| unreadable(error.to_string())),
+        match &*path.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
+            "xml" => Ok(Self::from_xml(name, &xml::parse(&file, sources)?)),
+            "geojson" => Self::from_geojson(name, &file)
+                .map_err(|error| ReadError::in_file(path, error.to_string())),
+            _ => Self::from_csv(name, &file, sources),
         }
     }
 
-    fn from_csv(name: &str, file: &TextFile) -> csv::Result<Self> {
-        let header = file.text.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
-        let separator = [b'\t', b';', b',']
-            .into_iter()
-            .max_by_key(|separator| header.bytes().filter(|byte| byte == separator).count());
-        let mut reader = csv::ReaderBuilder::new()
-            .delimiter(separator.unwrap_or(b','))
-            .flexible(true)
-            .trim(csv::Trim::All)
-            .from_reader(file.text.as_bytes());
-        let columns = reader.headers()?.clone();
-        let mut list = Self::named(name);
-        list.columns = columns.iter().map(str::to_owned).collect();
-        let mut record = csv::StringRecord::new();
-        while reader.read_record(&mut record)? {
-            let start = record.position().map_or(0, |position| position.byte() as usize);
-            let written = &file.text[start..reader.position().byte() as usize];
-            let start = start + written.len() - written.trim_start().len();
-            let span = file.span(start..start + written.trim().len());
-            if record.iter().any(|cell| !cell.is_empty()) {
-                let cells = record.iter().map(|cell| (cell.to_owned(), span)).collect();
-                list.rows.push(Row { tag: None, cells });
-            }
+    fn from_csv(name: &str, file: &TextFile, sources: &Sources) -> Result<Self, ReadError> {
+        let (table, mut list) = (Shape::of(file).table(file, sources)?, Self::named(name));
+        table.header.texts().for_each(|header| _ = list.add_column(header));
+        for written in table.rows {
+            let mut row = Row::default();
+            written.texts().enumerate().for_each(|(nth, text)| row.put(nth, text, written.span));
+            list.rows.push(row);
         }
         Ok(list)
     }

@@ -1,9 +1,10 @@
 //! The data dictionary, with the headers of the download or those of the API.
 
-use csv::{ReaderBuilder, StringRecord};
+use rustc_hash::FxHashMap;
 
 use super::project::{Field, Instrument, Project, choices};
-use crate::model::{Located, Sources};
+use crate::model::{Located, Sources, nearest};
+use crate::read::delimited::{self, MOST_TITLES, Row, SEPARATORS, Shape, Table};
 use crate::read::{ReadError, TextFile};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,6 +21,26 @@ enum Column {
     Branching,
     Required,
     Annotation,
+}
+
+impl Column {
+    /// As REDCap's download starts it.
+    fn header(self) -> &'static str {
+        match self {
+            Self::Name => "Variable / Field Name",
+            Self::Form => "Form Name",
+            Self::Kind => "Field Type",
+            Self::Label => "Field Label",
+            Self::Choices => "Choices, Calculations, OR Slider Labels",
+            Self::Note => "Field Note",
+            Self::Validation => "Text Validation Type",
+            Self::Min => "Text Validation Min",
+            Self::Max => "Text Validation Max",
+            Self::Branching => "Branching Logic",
+            Self::Required => "Required Field?",
+            Self::Annotation => "Field Annotation",
+        }
+    }
 }
 
 /// How each header starts, with only its letters.
@@ -40,67 +61,61 @@ const HEADERS: &[(&str, Column)] = &[
     ("fieldannotation", Column::Annotation),
 ];
 
-/// How many rows may stand above the header.
-const TITLE_ROWS: usize = 20;
-
-pub struct Header {
-    delimiter: u8,
-    /// Counted from 0.
-    row: usize,
-    columns: Vec<Option<Column>>,
-}
-
-fn records(file: &TextFile, delimiter: u8) -> impl Iterator<Item = StringRecord> {
-    let mut builder = ReaderBuilder::new();
-    builder.has_headers(false).flexible(true).delimiter(delimiter);
-    // With text in memory and rows of any length, nothing can fail.
-    builder.from_reader(file.text.as_bytes()).into_records().flatten()
+fn letters(header: &str) -> String {
+    header.chars().filter(char::is_ascii_alphabetic).collect::<String>().to_ascii_lowercase()
 }
 
 fn column(header: &str) -> Option<Column> {
-    let letters: String = header.chars().filter(char::is_ascii_alphabetic).collect();
-    let letters = letters.to_ascii_lowercase();
+    let letters = letters(header);
     HEADERS.iter().find(|(start, _)| letters.starts_with(start)).map(|&(_, column)| column)
 }
 
 /// `None` if the file is not a dictionary.
-pub fn header(file: &TextFile) -> Option<Header> {
-    b",;\t|".iter().find_map(|&delimiter| {
-        records(file, delimiter).take(TITLE_ROWS).enumerate().find_map(|(row, record)| {
-            let columns: Vec<_> = record.iter().map(column).collect();
-            let has = |column| columns.contains(&Some(column));
-            (has(Column::Name) && has(Column::Kind)).then_some(Header { delimiter, row, columns })
-        })
+pub fn shape(file: &TextFile) -> Option<Shape> {
+    let is_header = |row: Row<'_>| {
+        let columns: Vec<_> = row.texts().filter_map(column).collect();
+        columns.contains(&Column::Name) && columns.contains(&Column::Kind) || columns.len() > 3
+    };
+    SEPARATORS.into_iter().find_map(|separator| {
+        let titles = delimited::rows(file, separator).take(MOST_TITLES).position(is_header)?;
+        Some(Shape { separator, titles })
     })
+}
+
+/// Each header's column. What stands under a misspelt one would be lost, so that is refused.
+fn columns(header: &Row<'_>, sources: &Sources) -> Result<Vec<Option<Column>>, ReadError> {
+    let columns: Vec<_> = header.texts().map(column).collect();
+    let absent = || HEADERS.iter().filter(|(_, column)| !columns.contains(&Some(*column)));
+    for (cell, _) in header.cells.iter().zip(&columns).filter(|(_, column)| column.is_none()) {
+        let letters = letters(&cell.text);
+        let is_meant =
+            |start: &str| nearest(&letters[..start.len().min(letters.len())], [start]).is_some();
+        if let Some((_, meant)) = absent().find(|(start, _)| is_meant(start)) {
+            let cause = format!("a data dictionary has no column \"{}\"", cell.text.trim());
+            return Err(ReadError::at(sources, cell.span, cause)
+                .help(format!("did you mean \"{}\"?", meant.header())));
+        }
+    }
+    let needed = [Column::Name, Column::Form, Column::Kind, Column::Choices, Column::Branching];
+    if let Some(lost) = needed.into_iter().find(|&column| !columns.contains(&Some(column))) {
+        let cause = format!("this data dictionary has no column \"{}\"", lost.header());
+        return Err(ReadError::at(sources, header.cells[0].span, cause));
+    }
+    Ok(columns)
 }
 
 pub fn read<'a>(
     file: &'a TextFile,
-    header: &Header,
+    shape: Shape,
     sources: &Sources,
 ) -> Result<Project<'a>, ReadError> {
-    let mut rows =
-        records(file, header.delimiter).skip(header.row).map(|record| cells(file, &record));
-    let place = rows.next().and_then(|names| Some(names.first()?.span)).unwrap_or(file.span(0..0));
-    let needed = [
-        (Column::Form, "Form Name"),
-        (Column::Choices, "Choices, Calculations, OR Slider Labels"),
-        (Column::Branching, "Branching Logic"),
-    ];
-    if let Some((_, name)) =
-        needed.iter().find(|(column, _)| !header.columns.contains(&Some(*column)))
-    {
-        return Err(ReadError::at(
-            sources,
-            place,
-            format!("this data dictionary has no column \"{name}\""),
-        ));
-    }
-    let mut project = Project::default();
-    for mut row in rows.filter(|row| row.iter().any(|cell| !cell.text.trim().is_empty())) {
+    let Table { header, rows } = shape.table(file, sources)?;
+    let (columns, place) = (columns(&header, sources)?, header.cells[0].span);
+    let (mut project, mut positions) = (Project::default(), FxHashMap::default());
+    for mut row in rows.into_iter().map(|row| row.cells) {
         let start = row[0].span;
         let mut take = |wanted| {
-            let position = header.columns.iter().position(|&column| column == Some(wanted));
+            let position = columns.iter().position(|&column| column == Some(wanted));
             position
                 .and_then(|position| row.get_mut(position))
                 .map_or(Located::new("", start), std::mem::take)
@@ -114,8 +129,7 @@ pub fn read<'a>(
             ));
         }
         let name = form.text.trim();
-        let known = project.instruments.iter().rposition(|instrument| instrument.name == name);
-        let position = known.unwrap_or_else(|| {
+        let position = *positions.entry(name.to_owned()).or_insert_with(|| {
             project.instruments.push(Instrument {
                 name: name.to_owned(),
                 span: form.span,
@@ -150,34 +164,4 @@ fn field<'a>(take: &mut impl FnMut(Column) -> Located<'a>) -> Field<'a> {
         required: take(Column::Required).text.trim().starts_with(['y', 'Y']),
         annotation: take(Column::Annotation),
     }
-}
-
-/// A row's cells, each with its place. The parser gives only the row's, so the quotes are retraced.
-fn cells<'a>(file: &'a TextFile, record: &StringRecord) -> Vec<Located<'a>> {
-    let text = &*file.text;
-    let start = record.position().map_or(0, |position| position.byte() as usize);
-    let mut at =
-        text.len() - text.get(start..).unwrap_or_default().trim_start_matches(['\r', '\n']).len();
-    let cell = |value: &str| {
-        let quotes = usize::from(text.as_bytes().get(at) == Some(&b'"'));
-        let first = at + quotes;
-        let end = first + value.len() + quotes * value.matches('"').count();
-        at = end + quotes + 1;
-        match text.get(first..end) {
-            Some(written) if written == value => Located::new(written, file.span(first..end)),
-            Some(written) if written.replace("\"\"", "\"") == value => {
-                let mut decoded = Located::new("", file.span(first..first));
-                for piece in value.split_inclusive('"') {
-                    let from = decoded.span.end as usize;
-                    decoded.push(
-                        piece,
-                        file.span(from..from + piece.len() + usize::from(piece.ends_with('"'))),
-                    );
-                }
-                decoded
-            }
-            _ => Located::new(value.to_owned(), file.span(start..start)),
-        }
-    };
-    record.iter().map(cell).collect()
 }

@@ -132,7 +132,17 @@ impl Reader<'_> {
     fn answer_type(&mut self, kind: &str, field: &Field<'_>) -> AnswerType {
         let broken = |message| Fault::new(Rule::BrokenItem, field.kind.span, message);
         let fault = match kind {
-            "text" => return validated_type(&field.validation),
+            "text" => {
+                let kinds = ["integer", "number", "date", "datetime", "time"];
+                let written = field.validation.split('_').next().unwrap_or_default();
+                match nearest(written, kinds) {
+                    Some(meant) if !kinds.contains(&written) => {
+                        let message = format!("there is no validation `{}`", field.validation);
+                        Fault::new(Rule::BrokenItem, field.name.span, message).suggest(Some(meant))
+                    }
+                    _ => return validated_type(&field.validation),
+                }
+            }
             "notes" | "textarea" => return AnswerType::Text(TextFormat::Plain),
             "file" => return AnswerType::Text(TextFormat::File),
             "slider" => return AnswerType::Integer,

@@ -42,7 +42,7 @@ const UNITS: &[(&str, f64, f64)] = &[
 pub fn parse<'t>(written: &'t Located<'_>) -> Result<Tree<'t>, Fault> {
     syntax::parse(written, &GRAMMAR, &name_length).map_err(|fault| {
         let is_script = ["$(", "document.", ";"].iter().any(|sign| written.text.contains(sign));
-        if is_script {
+        if is_script && !fault.is_over_limit() {
             Fault::not_modelled(written.span, "JavaScript in a calculation")
         } else {
             fault

@@ -16,7 +16,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::draft::Draft;
 use super::syntax::Fault;
 use super::xml::Element;
-use super::{ReadError, TextFile, build};
+use super::{ReadError, TextFile, build, slips};
 use crate::model::{
     AnswerType, Choice, Evaluation, ExprKind, ItemId, Kind, Loop, Passes, Question, Questionnaire,
     Role,
@@ -27,11 +27,12 @@ use variables::EVENT;
 
 /// `None` if the file is not a data dictionary.
 pub fn dictionary(file: &TextFile, form: &mut Questionnaire) -> Option<Result<(), ReadError>> {
-    let header = dictionary::header(file)?;
-    Some(dictionary::read(file, &header, &form.sources).map(|project| lower(&project, form)))
+    let shape = dictionary::shape(file)?;
+    Some(dictionary::read(file, shape, &form.sources).map(|project| lower(&project, form)))
 }
 
 pub fn project_xml(root: &Element<'_>, form: &mut Questionnaire) -> Result<(), ReadError> {
+    form.findings = slips::find(root, odm::VOCABULARY, "ClinicalData");
     odm::read(root, &form.sources).map(|project| lower(&project, form))
 }
 

@@ -4,9 +4,19 @@ use rustc_hash::FxHashMap;
 
 use super::project::{Field, Instrument, Project, choices};
 use crate::model::{Choice, Located, Sources};
-use crate::read::ReadError;
 use crate::read::draft::plain_text;
 use crate::read::xml::Element;
+use crate::read::{ReadError, limits, slips};
+
+pub const VOCABULARY: slips::Vocabulary = &[
+    ("MetaDataVersion", "FormDef ItemGroupDef ItemDef CodeList StudyEventDef"),
+    ("FormDef ItemGroupDef StudyEventDef", "ItemGroupRef ItemRef FormRef"),
+    (
+        "ItemDef",
+        "Variable FieldType TextValidationType BranchingLogic Calculation RequiredField \
+         FieldAnnotation RangeCheck CodeListRef",
+    ),
+];
 
 const NOT_MODELLED: &[(&str, &str)] = &[
     ("FormDisplayLogicConditions", "form display logic"),
@@ -33,38 +43,41 @@ pub fn read<'r>(root: &'r Element<'r>, sources: &Sources) -> Result<Project<'r>,
         .filter_map(|element| Some(((element.name, element.get("OID")?), element)));
     let definitions = Definitions { by_oid: by_oid.collect(), sources };
     let mut project = Project::default();
+    let mut items = 0;
     for form in metadata.children("FormDef") {
-        project.instruments.push(definitions.instrument(form)?);
+        project.instruments.push(definitions.instrument(form, &mut items)?);
     }
+    let named = project.instruments.iter().enumerate();
+    let by_name: FxHashMap<_, _> = named.map(|(nth, each)| (each.name.clone(), nth)).collect();
     for event in metadata.children("StudyEventDef") {
         let name = event.get("UniqueEventName").or(event.get("OID")).unwrap_or_default();
         project.events.push(Choice::new(name, event.get("Name").unwrap_or(name), event.span));
         for form in event.children("FormRef") {
             let form = form_name(definitions.of(form, "Form")?);
-            let instruments =
-                project.instruments.iter_mut().filter(|instrument| instrument.name == form);
-            instruments.for_each(|instrument| instrument.events.push(name.to_owned()));
+            if let Some(&nth) = by_name.get(form) {
+                project.instruments[nth].events.push(name.to_owned());
+            }
         }
     }
     study
         .child("GlobalVariables")
         .into_iter()
         .flat_map(Element::descendants)
-        .for_each(|setting| apply(setting, &mut project));
+        .for_each(|setting| apply(setting, &mut project, &by_name));
     let stop = metadata.children("ItemDef").find_map(|item| item.attribute("StopActions"));
     project.not_modelled.extend(stop.map(|stop| (stop.span, "a survey's stop action")));
     Ok(project)
 }
 
-fn apply(setting: &Element<'_>, project: &mut Project<'_>) {
+fn apply(setting: &Element<'_>, project: &mut Project<'_>, by_name: &FxHashMap<String, usize>) {
     match setting.name {
         "StudyName" => project.title = setting.text().to_owned(),
         "MissingDataCodes" => {
             project.missing_codes = setting.located().map(choices).unwrap_or_default()
         }
         "RepeatingInstrument" => {
-            for instrument in &mut project.instruments {
-                instrument.repeats |= setting.get("RepeatInstrument") == Some(&instrument.name);
+            if let Some(&nth) = setting.get("RepeatInstrument").and_then(|name| by_name.get(name)) {
+                project.instruments[nth].repeats = true;
             }
         }
         "PreventBranchingEraseValues" if setting.text() == "1" => {
@@ -96,10 +109,19 @@ impl<'r> Definitions<'r, '_> {
         })
     }
 
-    fn instrument(&self, form: &'r Element<'r>) -> Result<Instrument<'r>, ReadError> {
+    /// Many references can lead to one group, so the `items` so far are counted.
+    fn instrument(
+        &self,
+        form: &'r Element<'r>,
+        items: &mut usize,
+    ) -> Result<Instrument<'r>, ReadError> {
         let mut fields: Vec<Field<'_>> = Vec::new();
         for group in form.children("ItemGroupRef") {
             for reference in self.of(group, "ItemGroup")?.children("ItemRef") {
+                *items += 1;
+                if *items > limits::ITEMS {
+                    return Err(ReadError::at(self.sources, group.span, limits::too_many_items()));
+                }
                 let field = self.field(self.of(reference, "Item")?)?;
                 // A checkbox has an item for each of its options.
                 if fields.last().is_none_or(|last| last.name.text != field.name.text) {

@@ -7,9 +7,6 @@ pub use parser::parse;
 
 use crate::model::{Arithmetic, Comparison, Finding, ItemId, Rule, Span};
 
-/// How deep an expression may nest. Each `+` of a long sum is a level; `and` and `or` are not.
-pub const DEPTH_LIMIT: u16 = 400;
-
 pub struct Grammar {
     /// From the loosest binding to the tightest. Letter case is ignored.
     pub levels: &'static [Level],
@@ -83,7 +80,7 @@ pub struct Tree<'t> {
     pub syntax: Syntax<'t>,
     /// Without the brackets around it.
     pub span: Span,
-    depth: u16,
+    depth: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -163,6 +160,10 @@ impl Fault {
         self.0.rule != Rule::NotModelled
     }
 
+    pub fn is_over_limit(&self) -> bool {
+        super::limits::is_exceeded(&self.0)
+    }
+
     pub fn on(self, item: impl Into<Option<ItemId>>) -> Finding {
         Finding { item: item.into(), ..*self.0 }
     }
@@ -173,8 +174,14 @@ pub fn word_length(text: &str) -> usize {
     if !text.starts_with(|first: char| first.is_alphabetic() || first == '_') {
         return 0;
     }
-    // Scripts such as Devanagari and Thai join letters with marks that are not alphabetic.
-    let is_mark = |c: char| matches!(c, '\u{300}'..='\u{36f}' | '\u{900}'..='\u{109f}');
-    text.find(|c: char| !(c.is_alphanumeric() || c == '_' || c == '.' || is_mark(c)))
-        .unwrap_or(text.len())
+    text.find(|c: char| !goes_on_in_word(c)).unwrap_or(text.len())
+}
+
+/// Many scripts join their letters with marks that are not alphabetic: accents, the signs of Indic
+/// and South-East Asian scripts, the Persian non-joiner, and the Catalan and Japanese middle dots.
+pub fn goes_on_in_word(c: char) -> bool {
+    let is_mark =
+        matches!(c, '\u{300}'..='\u{5ff}' | '\u{900}'..='\u{167f}' | '\u{1700}'..='\u{1fff}');
+    let is_joiner = matches!(c, '·' | '\u{200c}' | '\u{200d}' | '\u{3099}' | '\u{309a}' | '・');
+    c.is_alphanumeric() || c == '_' || c == '.' || is_mark || is_joiner
 }

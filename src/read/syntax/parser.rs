@@ -1,7 +1,8 @@
 //! Precedence climbing, straight over the text.
 
-use super::{DEPTH_LIMIT, Fault, Grammar, Operator, Syntax, Tree};
+use super::{Fault, Grammar, Operator, Syntax, Tree};
 use crate::model::{Arithmetic, Located, Span};
+use crate::read::limits::{EXPRESSION_DEPTH, too_deep};
 
 /// `name_length` measures the name that a text starts with, or gives 0.
 pub fn parse<'t>(
@@ -28,14 +29,14 @@ struct Parser<'t, 'g> {
     /// The start of the next token, and the end of the one before it.
     at: usize,
     end_of_last: usize,
-    nesting: u16,
+    nesting: usize,
 }
 
 impl<'t> Parser<'t, '_> {
     /// An expression whose operators are of `lowest` level or above.
     fn expression(&mut self, lowest: usize) -> Result<Tree<'t>, Fault> {
         self.nesting += 1;
-        if self.nesting > DEPTH_LIMIT {
+        if self.nesting > EXPRESSION_DEPTH {
             return Err(too_deep(self.next_span()));
         }
         let start = self.at;
@@ -282,7 +283,7 @@ impl<'t> Parser<'t, '_> {
         let mut tree =
             Tree { syntax, span: self.written.span_of(start..self.end_of_last), depth: 0 };
         tree.depth = tree.children().iter().map(|child| child.depth + 1).max().unwrap_or(0);
-        if tree.depth > DEPTH_LIMIT { Err(too_deep(tree.span)) } else { Ok(tree) }
+        if tree.depth > EXPRESSION_DEPTH { Err(too_deep(tree.span)) } else { Ok(tree) }
     }
 
     fn expected(&self, what: &str) -> Fault {
@@ -324,9 +325,4 @@ fn join(operator: Operator, operands: Vec<Tree<'_>>) -> Syntax<'_> {
         Operator::And => Syntax::And(flat),
         _ => Syntax::Or(flat),
     }
-}
-
-fn too_deep(span: Span) -> Fault {
-    Fault::broken(span, format!("this expression is nested more than {DEPTH_LIMIT} deep"))
-        .help("store parts of it as computed values")
 }

@@ -8,14 +8,14 @@ fn reference(name: &str, id: &str) -> String {
     format!("<{name}Reference><ID>{id}</ID></{name}Reference>")
 }
 
-fn sequence(id: &str, constructs: &str) -> String {
+pub fn sequence(id: &str, constructs: &str) -> String {
     let references: String =
         constructs.split(' ').map(|id| reference("ControlConstruct", id)).collect();
     format!("<Sequence><ID>{id}</ID>{references}</Sequence>")
 }
 
 /// The construct `name-QC`, which asks the variable `name`.
-fn question(name: &str, domain: &str, details: &str) -> String {
+pub fn question(name: &str, domain: &str, details: &str) -> String {
     format!(
         "<QuestionConstruct><ID>{name}-QC</ID>{}</QuestionConstruct>
          <QuestionItem><ID>{name}-Q</ID>

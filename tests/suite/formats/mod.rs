@@ -1,12 +1,19 @@
-//! The native format, its printer, and the readers of REDCap, DDI and LimeSurvey.
+//! The native format, its printer, the readers of REDCap, DDI and LimeSurvey, and what holds for
+//! every reader.
 
 mod convert;
 mod damaged;
 mod ddi;
+mod fuzz;
+mod invented;
 mod limesurvey;
+mod limits;
 mod native;
+mod readers;
 mod redcap;
+mod samples;
 mod saved;
+mod slips;
 
 use std::path::Path;
 

@@ -180,15 +180,7 @@ fn what_the_format_does_not_have_is_refused_with_its_place_and_a_fix() {
 }
 
 #[test]
-fn an_expression_nested_without_end_is_a_finding() {
-    for deep in [
-        "(".repeat(100_000),
-        "not ".repeat(100_000),
-        "1 + ".repeat(100_000) + "1",
-        "abs(".repeat(100_000),
-    ] {
-        assert!(findings(&computing(&deep)).contains("nested more than 400 deep"));
-    }
+fn long_and_deep_expressions_inside_the_limit_have_no_findings() {
     assert_eq!(findings(&computing(&("n = 1 or ".repeat(20_000) + "true"))), "");
     assert_eq!(findings(&computing(&("if(n = 1, 1, ".repeat(390) + "0" + &")".repeat(390)))), "");
 }

@@ -23,7 +23,7 @@ pub fn text(fields: &str) -> String {
     format!("{HEADER}\n{}", rows.collect::<String>())
 }
 
-const FIELDS: &str = "
+pub const FIELDS: &str = "
     n; text; ; number
     m; text; ; integer
     one; radio; 0, No | 1, Yes | 10, Ten, or so | a, A

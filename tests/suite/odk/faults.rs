@@ -76,13 +76,14 @@ fn a_fault_in_collect_alone_is_not_held_against_a_surveycto_form() {
 }
 
 #[test]
-fn very_deep_or_explosive_expressions_are_left_free() {
-    let deep = format!("{}1{}", "(".repeat(5000), ")".repeat(5000));
+fn explosive_expressions_are_left_free() {
+    let short = format!("{}.{}", "max(".repeat(29), ")".repeat(29));
     let explosive = format!("{}${{age}}{}", "max(".repeat(60), ", ${age})".repeat(60));
     let ladder = format!("{}0{} > 0", "if(${age} = 1, 1, ".repeat(200), ")".repeat(200));
-    let found = findings(&xlsform(&with_conditions(&[&deep, &explosive, &ladder])));
-    assert_eq!(found.lines().filter(|line| line.starts_with("Warning not-modelled")).count(), 2);
-    assert_eq!(found.lines().count(), 2);
+    for explosive in [short, explosive] {
+        let found = findings(&xlsform(&with_conditions(&[&explosive, &ladder])));
+        assert!(found.starts_with("Warning not-modelled") && found.lines().count() == 1, "{found}");
+    }
 }
 
 #[test]

@@ -17,7 +17,7 @@ use routeproof::model::{Questionnaire, calendar};
 use routeproof::read::{self, Engine, ReadOptions};
 
 /// A workbook from text: `# name` starts a sheet, and `|` stands between cells.
-fn workbook(sheets: &str) -> Vec<u8> {
+pub fn workbook(sheets: &str) -> Vec<u8> {
     let mut book = rust_xlsxwriter::Workbook::new();
     for sheet in format!("\n{}", sheets.trim()).replace("\n        ", "\n").split("\n# ").skip(1) {
         let mut lines = sheet.lines();
@@ -47,7 +47,7 @@ fn xlsform(sheets: &str) -> Questionnaire {
     xlsform_in(Engine::JavaRosa, sheets)
 }
 
-fn xform_text(fields: &str, model: &str, body: &str) -> String {
+pub fn xform_text(fields: &str, model: &str, body: &str) -> String {
     format!(
         "<h:html><h:head><model><instance><data id='t'>{fields}</data></instance>{model}</model>\
          </h:head><h:body>{body}</h:body></h:html>"

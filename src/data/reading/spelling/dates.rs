@@ -1,9 +1,7 @@
 //! Dates and times as spreadsheets and exports spell them. A time is taken as the clock showed it.
 
-use crate::model::calendar;
+use crate::model::calendar::{self, EXCEL_EPOCH};
 
-/// Excel's number for 1970-01-01.
-const EXCEL_EPOCH: f64 = 25_569.0;
 /// A year of two digits lies at most so many years ahead.
 const MOST_YEARS_AHEAD: f64 = 5.0;
 /// How the months start in English, French, Spanish, Portuguese and German.

@@ -153,7 +153,9 @@ impl<'a> Cleaner<'a> {
 
     /// What the user should know about how cells were read.
     pub fn notes(&self) -> Vec<String> {
-        self.habits.get().into_iter().flatten().flat_map(|habits| habits.notes.clone()).collect()
+        let habits =
+            self.habits.get().into_iter().flatten().flat_map(|habits| habits.notes.clone());
+        self.data.main.margins.notes().chain(habits).collect()
     }
 
     fn habits(&self) -> Result<&Habits, ReadError> {

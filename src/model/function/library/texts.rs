@@ -2,7 +2,7 @@
 
 use super::LibraryFunction as F;
 use crate::model::Type::{Bool, Number, Text};
-use crate::model::{Pattern, Value};
+use crate::model::{Function, Pattern, Value};
 
 pub static ALL: &[&F] = &[
     &SUBSTR,
@@ -58,6 +58,9 @@ pub static AFTER: F = F::new("substring_after", &[Text, Text], Text, |x| {
 
 pub static REPLACE: F = F::new("replace", &[Text, Text, Text], Text, |x| match x[1].text() {
     "" => owned(Some(x[0].text())),
+    old if x[0].text().matches(old).count() * x[2].text().len() > Function::LONGEST_TEXT => {
+        owned(None)
+    }
     old => x[0].text().replace(old, x[2].text()).into(),
 });
 

@@ -4,28 +4,19 @@ use super::build::{self, number, unknown};
 use super::value::{Gap, Precision, Spelling, Ty, Typed, Val};
 use super::{Focus, Lowering};
 use crate::model::{Arithmetic, Comparison, Expr, ExprKind, Finding, Located, Rule, Span, Type};
-use crate::read::collapse_space;
 use crate::read::odk::Engine;
-use crate::read::odk::xpath::{self, Syntax, SyntaxError, XPath};
+use crate::read::odk::xpath::{self, Syntax, XPath};
+use crate::read::{collapse_space, limits};
 
 /// Lowering repeats some operands, so nesting can double an expression's size at every level.
 const LARGEST: usize = 2_000_000;
+/// An expression of no more characters than this has no room to double often.
+const SHORT: usize = 40;
 
 impl Lowering<'_> {
     /// `None` if the text is at fault, which is then reported.
     pub(super) fn parse(&mut self, source: &Located<'_>) -> Option<XPath> {
-        let SyntaxError { span, cause, help, too_deep } = match xpath::parse(source) {
-            Ok(parsed) => return Some(parsed),
-            Err(error) => *error,
-        };
-        let message = format!("this expression cannot be read: {cause}");
-        let mut finding = match too_deep {
-            true => Finding::warning(Rule::NotModelled, None, span, message),
-            false => Finding::error(Rule::BrokenExpression, None, span, message),
-        };
-        finding.help = help.map(str::to_owned);
-        self.report(finding);
-        None
+        xpath::parse(source).map_err(|fault| self.report(fault.on(None))).ok()
     }
 
     pub(super) fn value_of(&mut self, source: &Located<'_>) -> Val {
@@ -94,8 +85,9 @@ impl Lowering<'_> {
 
     pub(super) fn value(&mut self, xpath: &XPath) -> Val {
         let span = xpath.span;
-        self.scope.fuel = self.scope.fuel.saturating_sub(1);
-        if self.scope.fuel == 0 {
+        if !self.spend(1, span) {
+            return self.anything(span);
+        } else if self.scope.is_too_large {
             return self.left_free("an expression of this size", span);
         }
         let value = match &xpath.syntax {
@@ -114,11 +106,27 @@ impl Lowering<'_> {
             Syntax::Call(name, arguments) => self.call(name, arguments, span),
             Syntax::Path(path) => self.read(path, span),
         };
-        if span.range().len() > 150 && size(&value) > LARGEST {
-            self.scope.fuel = 0;
+        let parts = if span.range().len() > SHORT { size(&value) } else { 0 };
+        // What is only wrapped in one more operation was counted before.
+        self.spend(parts.saturating_sub(self.scope.largest), span);
+        self.scope.largest = self.scope.largest.max(parts);
+        if parts > LARGEST {
+            self.scope.is_too_large = true;
             return self.left_free("an expression of this size", span);
         }
         value
+    }
+
+    /// Counts operations towards the form's limit, and gives whether it is still within that.
+    pub(super) fn spend(&mut self, operations: usize, span: Span) -> bool {
+        let was_within = self.operations <= limits::OPERATIONS;
+        self.operations += operations;
+        if was_within && self.operations > limits::OPERATIONS {
+            let cause = format!("this form unfolds to more than {} operations", limits::OPERATIONS);
+            let help = "a filter counts once for each row of its list";
+            self.model.findings.push(limits::exceeded(span, cause).help(help).on(None));
+        }
+        self.operations <= limits::OPERATIONS
     }
 
     fn literal(&mut self, text: &str, span: Span) -> Val {

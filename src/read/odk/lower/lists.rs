@@ -12,11 +12,12 @@ use super::paths::Selection;
 use super::value::{Spelling, Ty, Val};
 use super::{Focus, Lowering};
 use crate::model::{
-    Comparison, Expr, ExprKind, Finding, Function, Rule, Span, Table, Type, format_number, nearest,
+    Comparison, Expr, ExprKind, Finding, Function, Rule, Span, Table, Type, format_number,
     parse_number,
 };
+use crate::read::limits;
 use crate::read::odk::form::Instance;
-use crate::read::odk::list::List;
+use crate::read::odk::list::{List, beside};
 use crate::read::odk::xpath::{Axis, Path, Start, Step, Syntax, XPath};
 
 /// Stands between the parts of a key that is made of several columns.
@@ -60,11 +61,10 @@ impl Lowering<'_> {
             // The Community Health Toolkit supplies these without their being declared.
             None if id.ends_with("contact-summary") => None,
             None => {
-                let mut known: Vec<_> = self.form.instances.keys().map(String::as_str).collect();
-                known.sort_unstable();
+                let known = self.form.instances.keys().map(String::as_str);
                 let message = format!("there is no list named `{id}`");
                 let finding = Finding::error(Rule::BrokenReference, None, span, message);
-                self.report(finding.suggest(nearest(id, known)));
+                self.report(finding.suggest(self.meant(id, span, known)));
                 None
             }
         }
@@ -74,19 +74,18 @@ impl Lowering<'_> {
         if let Some(known) = self.lists.files.get(name) {
             return known.clone();
         }
-        let path = self.path.with_file_name(name);
-        let is_beside = !name.contains(['/', '\\', ':']) && path.is_file();
         let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-        let read = match is_beside {
-            true => List::from_file(stem, &path, &mut self.model.sources)
-                .map_err(|error| format!("cannot be read ({error})")),
-            false => Err("is not beside the form".to_owned()),
+        let read = match beside(self.path, name) {
+            Ok(path) => List::from_file(stem, &path, &mut self.model.sources)
+                .map_err(|error| (format!("cannot be read ({error})"), error.help)),
+            Err(help) => Err(("is not beside the form".to_owned(), Some(help.to_owned()))),
         };
-        if let Err(why) = &read {
+        if let Err((why, help)) = read.as_ref().map_err(Clone::clone) {
             let message = format!("`{name}` {why}, so what comes from it may be anything");
-            let finding = Finding::warning(Rule::MissingFile, None, span, message);
-            let help = "put the file in the same folder as the form";
-            self.report_once(if is_beside { finding } else { finding.help(help) });
+            self.report_once(Finding {
+                help,
+                ..Finding::warning(Rule::MissingFile, None, span, message)
+            });
         }
         let list = read.ok().map(Rc::new);
         self.lists.files.insert(name.to_owned(), list.clone());
@@ -134,7 +133,7 @@ impl Lowering<'_> {
         {
             let message =
                 format!("no row of the list `{}` has a `{name}`, so it is always blank", list.name);
-            let near = nearest(name, list.columns.iter().map(String::as_str));
+            let near = self.meant(name, span, list.columns().iter().map(String::as_str));
             // A column that other lists fill is no slip, and this list may be meant to leave it empty.
             let has_it = |other: &Instance| matches!(other, Instance::Rows(other) if other.column(name).is_some());
             let finding = if self.form.instances.values().any(has_it) {
@@ -170,6 +169,9 @@ impl Lowering<'_> {
         for row in
             (0..cells.list.rows.len()).filter(|&row| cells.list.rows[row].is_named(cells.tag))
         {
+            if self.operations > limits::OPERATIONS {
+                break;
+            }
             self.scope.focus = Focus::Row(cells.list.clone(), row);
             let tests: Vec<_> = cells.predicates.iter().map(|test| self.predicate(test)).collect();
             match all(tests).map(fold) {
@@ -237,10 +239,14 @@ impl Lowering<'_> {
     fn by_keys(&mut self, cells: &Cells<'_>, keys: Vec<Key>, span: Span) -> Val {
         let Cells { list, tag, column, .. } = cells;
         let key_names = keys.iter().map(|key| {
-            format!("{}{}", list.columns[key.column], if key.numeric { " as a number" } else { "" })
+            format!(
+                "{}{}",
+                list.columns()[key.column],
+                if key.numeric { " as a number" } else { "" }
+            )
         });
         let key_names = key_names.collect::<Vec<_>>().join(" and ");
-        let column_name = column.map_or("", |column| &list.columns[column]);
+        let column_name = column.map_or("", |column| &list.columns()[column]);
         let name = format!("{column_name} by {key_names} in {}", list.name);
         let (table, spelling) = self.lists.tables.entry(name).or_insert_with_key(|name| {
             let mut values = BTreeMap::new();
@@ -285,7 +291,7 @@ impl Lowering<'_> {
         };
         // Collect's `pulldata` does not mind the letter case of column names.
         let mut find = |name: &str, argument: usize| {
-            let alike = list.columns.iter().position(|column| column.eq_ignore_ascii_case(name));
+            let alike = list.columns().iter().position(|column| column.eq_ignore_ascii_case(name));
             alike.or_else(|| self.column(list, name, arguments[argument].span))
         };
         let (column @ Some(_), Some(key)) = (find(wanted, 1), find(key, 2)) else {

@@ -34,6 +34,7 @@ use super::Engine;
 use super::form::{Action, Control, Form, NodeId, ROOT};
 use super::list::List;
 use crate::model::{Evaluation, Finding, ItemId, OnBack, Pattern, Questionnaire, Rule, Span};
+use crate::read::suggestion;
 
 /// Adds the form's items to `model`. `path` is the form's own, and locates the files beside it.
 pub fn lower(form: &Form<'_>, model: Questionnaire, path: &Path, engine: Engine) -> Questionnaire {
@@ -72,6 +73,8 @@ struct Lowering<'f> {
     /// Faults in ODK Collect alone. They are withdrawn if the form turns out to be for another app.
     collect_faults: FxHashSet<(Rule, Span)>,
     for_another_app: bool,
+    /// How many have been lowered in the whole form.
+    operations: usize,
 }
 
 #[derive(Default)]
@@ -107,8 +110,9 @@ struct Scope {
     judging: Vec<NodeId>,
     /// It is part of another question, and is read to find one of its labels.
     is_labelling: bool,
-    /// How many more parts of the expression may be lowered.
-    fuel: usize,
+    /// The operations in the largest part that has been lowered.
+    largest: usize,
+    is_too_large: bool,
 }
 
 #[derive(Clone)]
@@ -118,9 +122,6 @@ enum Focus {
 }
 
 impl Scope {
-    /// A filter is lowered once per row of its list, so this is far more than any form needs.
-    const FUEL: usize = 20_000_000;
-
     fn on(node: NodeId, item: Option<ItemId>) -> Self {
         let (focus, judging) = (Focus::Node(node), Vec::new());
         Self {
@@ -130,7 +131,8 @@ impl Scope {
             focus,
             judging,
             is_labelling: false,
-            fuel: Self::FUEL,
+            largest: 0,
+            is_too_large: false,
         }
     }
 }
@@ -161,6 +163,7 @@ impl<'f> Lowering<'f> {
             mentioned: FxHashSet::default(),
             collect_faults: FxHashSet::default(),
             for_another_app: false,
+            operations: 0,
         }
     }
 
@@ -194,6 +197,17 @@ impl<'f> Lowering<'f> {
         if self.reported.insert((finding.rule, finding.span)) {
             self.model.findings.push(Finding { item: self.scope.item, ..finding });
         }
+    }
+
+    /// The name that was probably meant. A filter meets the same slip again in each row of its list.
+    fn meant<'n>(
+        &self,
+        written: &str,
+        span: Span,
+        names: impl IntoIterator<Item = &'n str>,
+    ) -> Option<&'n str> {
+        let is_new = !self.reported.contains(&(Rule::BrokenReference, span));
+        is_new.then(|| suggestion::among(self.reported.len(), written, names)).flatten()
     }
 
     fn report_for_collect(&mut self, finding: Finding) {

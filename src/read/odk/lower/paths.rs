@@ -4,7 +4,7 @@ use super::build::{self, compare, number};
 use super::lists::Cells;
 use super::value::{Ty, Val};
 use super::{Focus, Lowering};
-use crate::model::{Comparison, Expr, ExprKind, Finding, Rule, Span, nearest};
+use crate::model::{Comparison, Expr, ExprKind, Finding, Rule, Span};
 use crate::read::odk::Engine;
 use crate::read::odk::form::{NodeId, ROOT};
 use crate::read::odk::xpath::{Axis, Path, Start, Step, Syntax, XPath};
@@ -225,7 +225,7 @@ impl Lowering<'_> {
     pub(super) fn node_named(&mut self, name: &str, span: Span) -> Option<NodeId> {
         let (form, own) = (self.form, self.scope.own);
         let Some(nodes) = self.named.get(name) else {
-            let near = nearest(name, form.nodes.iter().skip(1).map(|node| &*node.name));
+            let near = self.meant(name, span, form.nodes.iter().skip(1).map(|node| &*node.name));
             let message = format!("there is no question named `{name}`");
             self.report(Finding::error(Rule::BrokenReference, None, span, message).suggest(near));
             return None;
@@ -234,7 +234,10 @@ impl Lowering<'_> {
             return Some(only);
         }
         let shared = |node| form.lineage(node).filter(|&around| form.encloses(around, own)).count();
-        let closest = nodes.iter().copied().max_by_key(|&node| (shared(node), node <= own));
+        // Nodes are in document order, so the closest is the last before or the first after.
+        let after = nodes.partition_point(|&node| node <= own);
+        let beside = nodes[after.saturating_sub(1)..].iter().take(2).copied();
+        let closest = beside.max_by_key(|&node| (shared(node), node <= own));
         let message = format!("`${{{name}}}` could mean any of {} rows of that name", nodes.len());
         let mut finding = Finding::error(Rule::BrokenReference, None, span, message)
             .label(span, "read here")
@@ -258,7 +261,8 @@ impl Lowering<'_> {
         let in_workbook = self.model.sources.get(span.source).cell.is_some();
         let names = self.form.nodes.iter().map(|node| &*node.name);
         let meant = Some(name).filter(|name| self.named.contains_key(name));
-        let meant = meant.or_else(|| nearest(name, names)).and_then(|name| self.named.get(name));
+        let meant =
+            meant.or_else(|| self.meant(name, span, names)).and_then(|name| self.named.get(name));
         let meant = match meant.and_then(|nodes| nodes.first()) {
             _ if matches!(name, "true" | "false" | "today" | "now") => Some(format!("{name}()")),
             Some(&node) if in_workbook => Some(format!("${{{}}}", self.form[node].name)),

@@ -45,6 +45,7 @@ impl<'a> Reader<'a, '_> {
     ) -> Result<(), ReadError> {
         self.add_actions(parent, place.context, None);
         for element in parent.elements() {
+            self.report_misplaced_logic(element);
             match element.name {
                 "group" | "repeat" => {
                     into.push(form::Element::Group(self.group(element, place, binds)?));
@@ -58,6 +59,15 @@ impl<'a> Reader<'a, '_> {
             }
         }
         Ok(())
+    }
+
+    fn report_misplaced_logic(&mut self, element: &Element<'a>) {
+        let logic = ["relevant", "constraint", "calculate", "required", "readonly"];
+        for attribute in element.attributes.iter().filter(|each| logic.contains(&each.name)) {
+            let message = format!("`{}` has no effect on `<{}>`", attribute.name, element.name);
+            let finding = Finding::warning(Rule::BrokenItem, None, attribute.span, message);
+            self.form.findings.push((None, finding.help("move it to the field's `<bind>`")));
+        }
     }
 
     fn bound(&mut self, element: &Element<'a>, place: Place, binds: &Binds<'_>) -> Option<NodeId> {
@@ -141,9 +151,7 @@ impl<'a> Reader<'a, '_> {
         };
         self.check_nesting(self.form.repeats_around(node).next(), node, place)?;
         self.add_actions(element, node, Some(node));
-        let number = |name, default| {
-            element.get(name).and_then(|text| text.trim().parse().ok()).unwrap_or(default)
-        };
+
         let widget = match element.name {
             "select1" => Widget::Select(Select::One, self.choices(element)),
             "select" => Widget::Select(Select::Many, self.choices(element)),
@@ -152,11 +160,18 @@ impl<'a> Reader<'a, '_> {
                 Widget::Select(Select::One, self.choices(element))
             }
             "trigger" => Widget::Trigger,
-            "range" => Widget::Range {
-                start: number("start", 1.0),
-                end: number("end", 10.0),
-                step: number("step", 1.0),
-            },
+            "range" => {
+                let mut number = |name, default| {
+                    self.form
+                        .range_part(node, name, element.get(name), element.span)
+                        .unwrap_or(default)
+                };
+                Widget::Range {
+                    start: number("start", 1.0),
+                    end: number("end", 10.0),
+                    step: number("step", 1.0),
+                }
+            }
             "upload" => {
                 self.form[node].bind.data = DataType::File;
                 Widget::Input

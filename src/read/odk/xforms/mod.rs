@@ -10,7 +10,23 @@ use super::list::List;
 use super::lower;
 use crate::model::{Finding, Located, Questionnaire, Rule, Sources, Span, nearest};
 use crate::read::xml::Element;
-use crate::read::{ReadError, ReadOptions, language};
+use crate::read::{ReadError, ReadOptions, language, slips, suggestion};
+
+const VOCABULARY: slips::Vocabulary = &[
+    ("html", "head body"),
+    ("model", "instance bind itext setvalue submission"),
+    (
+        "bind",
+        "nodeset ref type relevant calculate constraint required readonly preload requiredMsg",
+    ),
+    ("setvalue", "ref event value"),
+    (
+        "body group repeat input select select1 rank range trigger upload secret",
+        "group repeat input select select1 rank range trigger upload secret setvalue item itemset \
+         label hint ref nodeset count appearance query",
+    ),
+    ("item itemset", "nodeset label value"),
+];
 
 /// Reads the form whose `<h:html>` is `html`.
 pub fn read(
@@ -42,6 +58,8 @@ pub fn read(
 
     let mut reader = Reader { form: Form::default(), sources: &questionnaire.sources };
     reader.form.version = record.get("version").unwrap_or_default().to_owned();
+    let slips = slips::find(html, VOCABULARY, "instance");
+    reader.form.findings.extend(slips.into_iter().map(|slip| (None, slip)));
     reader.add_node(None, record, false);
     model.children("instance").skip(1).for_each(|instance| reader.add_instance(instance));
     translations
@@ -92,10 +110,13 @@ impl<'a> Reader<'a, '_> {
 
     fn add_instance(&mut self, element: &Element<'a>) {
         let Some(id) = element.get("id") else { return };
-        let file = element.get("src").and_then(|src| src.strip_prefix("jr://file"));
+        let file = element.get("src").and_then(|src| match src.strip_prefix("jr://") {
+            Some(address) => address.strip_prefix("file")?.rsplit('/').next(),
+            None => Some(src).filter(|src| !src.is_empty()),
+        });
         let content = element.elements().next().filter(|root| root.elements().next().is_some());
         let instance = match (file, content) {
-            (Some(file), _) => Instance::File(file.rsplit('/').next().unwrap_or(file).to_owned()),
+            (Some(file), _) => Instance::File(file.to_owned()),
             (None, Some(root)) => Instance::Rows(Rc::new(List::from_xml(id, root))),
             (None, None) => Instance::App,
         };
@@ -116,13 +137,18 @@ impl<'a> Reader<'a, '_> {
         let mut ids = Binds::default();
         for element in model.elements().filter(|element| element.name == "bind") {
             let target = element.attribute("nodeset").or(element.attribute("ref"));
+            if target.is_none() {
+                let message = "this `<bind>` has no `nodeset`, so it has no effect";
+                let finding = Finding::warning(Rule::BrokenItem, None, element.span, message);
+                self.form.findings.push((None, finding));
+            }
             let Some(node) = target.and_then(|target| self.node_at(target, ROOT)) else { continue };
             ids.extend(element.get("id").map(|id| (id, node)));
             if let Some(target) = target {
                 self.form[node].span = last_step(target);
             }
             let Node { name: node_name, bind, .. } = &mut self.form[node];
-            let mut doubled = Vec::new();
+            let mut faults = Vec::new();
             for (name, slot) in [
                 ("relevant", &mut bind.relevant),
                 ("calculate", &mut bind.calculate),
@@ -143,18 +169,22 @@ impl<'a> Reader<'a, '_> {
                         .label(old.span, "one")
                         .label(written.span, "the other")
                         .help("was one meant for another field?");
-                    doubled.push((Some(node), finding));
+                    faults.push((Some(node), finding));
                     if name == "relevant" {
                         bind.rival_relevant = Some(old);
                     }
                 }
             }
-            bind.data = element.get("type").map_or(bind.data, data_type);
+            if let Some(written) = element.attribute("type") {
+                let (data, slip) = data_type(written);
+                bind.data = data;
+                faults.extend(slip.map(|slip| (Some(node), slip)));
+            }
             if let Some(kind) = element.get("preload") {
                 let parameter = element.get("preloadParams").unwrap_or_default();
                 bind.preload = Some(Preload::named(kind, parameter));
             }
-            self.form.findings.append(&mut doubled);
+            self.form.findings.append(&mut faults);
         }
         ids
     }
@@ -209,7 +239,8 @@ impl<'a> Reader<'a, '_> {
             };
             if next.is_none() {
                 let siblings = node.iter().flat_map(|&node| &self.form[node].children);
-                let near = nearest(name, siblings.map(|&child| &*self.form[child].name));
+                let names = siblings.map(|&child| &*self.form[child].name);
+                let near = suggestion::among(self.form.findings.len(), name, names);
                 let message = format!("the form's instance has no `{path}`");
                 let finding = Finding::error(Rule::BrokenReference, None, written.span, message);
                 self.form.findings.push((None, finding.suggest(near)));
@@ -227,18 +258,33 @@ fn last_step(path: &Located<'_>) -> Span {
     path.span_of(text.rfind('/').map_or(0, |slash| slash + 1)..text.len())
 }
 
-fn data_type(name: &str) -> DataType {
-    match name.rsplit(':').next().unwrap_or(name) {
-        "int" | "integer" | "long" => DataType::Integer,
-        "decimal" | "double" | "float" => DataType::Decimal,
-        "boolean" => DataType::Boolean,
-        "date" => DataType::Date,
-        "dateTime" => DataType::DateTime,
-        "time" => DataType::Time,
-        "geopoint" => DataType::Point,
-        "geotrace" => DataType::Line,
-        "geoshape" => DataType::Shape,
-        "binary" => DataType::File,
-        _ => DataType::Text,
+const DATA_TYPES: &[(&str, DataType)] = &[
+    ("string", DataType::Text),
+    ("int", DataType::Integer),
+    ("integer", DataType::Integer),
+    ("long", DataType::Integer),
+    ("decimal", DataType::Decimal),
+    ("double", DataType::Decimal),
+    ("float", DataType::Decimal),
+    ("boolean", DataType::Boolean),
+    ("date", DataType::Date),
+    ("dateTime", DataType::DateTime),
+    ("time", DataType::Time),
+    ("geopoint", DataType::Point),
+    ("geotrace", DataType::Line),
+    ("geoshape", DataType::Shape),
+    ("binary", DataType::File),
+];
+
+/// The apps take any other type as a text, so one that is nearly known gets a warning.
+fn data_type(written: &Located<'_>) -> (DataType, Option<Finding>) {
+    let name = written.text.rsplit(':').next().unwrap_or_default();
+    if let Some(&(_, data)) = DATA_TYPES.iter().find(|(known, _)| *known == name) {
+        return (data, None);
     }
+    let slip = nearest(name, DATA_TYPES.iter().map(|&(known, _)| known)).map(|meant| {
+        let message = format!("there is no type `{name}`, so this is a text");
+        Finding::warning(Rule::BrokenItem, None, written.span, message).suggest(Some(meant))
+    });
+    (DataType::Text, slip)
 }

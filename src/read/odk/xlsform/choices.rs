@@ -7,9 +7,10 @@ use rustc_hash::FxHashMap;
 use super::Reader;
 use super::sheet::Sheet;
 use super::types::From;
-use crate::model::{Finding, Located, Rule, Span, nearest};
+use crate::model::{Finding, Located, Rule, Span};
 use crate::read::odk::form::{Choices, Instance, Itemset, Label, NodeId, Piece, Rows};
 use crate::read::odk::list::List;
+use crate::read::suggestion;
 
 /// The column of a list that holds the id of each choice's label.
 const LABEL_ID: &str = "itextId";
@@ -111,15 +112,15 @@ impl Reader<'_> {
                 Rows::Instance(name, span)
             }
             _ => {
-                let mut known: Vec<_> = self.form.instances.keys().map(String::as_str).collect();
-                known.sort_unstable();
+                let known = self.form.instances.keys().map(String::as_str);
+                let near = suggestion::among(self.form.findings.len(), &name, known);
                 let message = match from {
                     _ if name.is_empty() => "this select question names no list".to_owned(),
                     From::File => format!("`{name}` needs its ending: .csv, .xml or .geojson"),
                     _ => format!("the choices sheet has no list `{name}`"),
                 };
                 let finding = Finding::error(Rule::BrokenReference, None, span, message);
-                self.report(node, finding.suggest(nearest(&name, known)));
+                self.report(node, finding.suggest(near));
                 return Choices::Broken;
             }
         };

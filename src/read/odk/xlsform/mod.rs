@@ -9,19 +9,28 @@ mod types;
 use std::ops::Range;
 use std::path::Path;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use sheet::{Cell, Workbook};
 use sheet::{Column, Sheet};
 
 use super::form::{Form, Label, Node, NodeId, Piece, Preload, ROOT};
 use super::lower;
 use crate::model::{Finding, Located, Questionnaire, Rule, Sources, Span, nearest};
-use crate::read::{ReadError, ReadOptions, language};
+use crate::read::workbook::{Cell, Workbook};
+use crate::read::{ReadError, ReadOptions, language, suggestion};
 
 /// The columns whose loss would change the routing.
-const LOGIC: &[&str] =
-    &["relevant", "constraint", "calculation", "required", "choice_filter", "repeat_count"];
+const LOGIC: &[&str] = &[
+    "relevant",
+    "constraint",
+    "calculation",
+    "required",
+    "choice_filter",
+    "repeat_count",
+    "read_only",
+    "default",
+    "trigger",
+];
 
 const TEXTS: &[&str] =
     &["label", "hint", "guidance_hint", "constraint_message", "required_message"];
@@ -32,8 +41,11 @@ const PLAIN: &str = "default";
 pub fn read(bytes: &[u8], path: &Path, options: &ReadOptions) -> Result<Questionnaire, ReadError> {
     let mut book = Workbook::open(bytes, path)?;
     let survey = survey_sheet(&mut book, path)?;
-    let settings =
-        book.sheet("settings", &["form_title", "form_id", "default_language", "version"])?;
+    let settings = Sheet::read(
+        &mut book,
+        "settings",
+        &["form_title", "form_id", "default_language", "version"],
+    )?;
     let setting = |key| {
         let sheet = settings.as_ref()?;
         Some((sheet, sheet.cell(sheet.rows.first()?, key)?))
@@ -63,7 +75,7 @@ pub fn read(bytes: &[u8], path: &Path, options: &ReadOptions) -> Result<Question
     reader.form.add_node(Node { name, span: top, ..Node::default() });
     reader.check_headers(&survey);
     for name in ["choices", "external_choices"] {
-        if let Some(sheet) = book.sheet(name, &["list_name"])? {
+        if let Some(sheet) = Sheet::read(&mut book, name, &["list_name"])? {
             reader.add_lists(&sheet, top);
         }
     }
@@ -80,7 +92,7 @@ pub fn read(bytes: &[u8], path: &Path, options: &ReadOptions) -> Result<Question
 fn survey_sheet(book: &mut Workbook<'_>, path: &Path) -> Result<Sheet, ReadError> {
     let names = book.sheet_names();
     let name = if let [only] = &names[..] { only } else { "survey" };
-    let Some(sheet) = book.sheet(name, &["type"])? else {
+    let Some(sheet) = Sheet::read(book, name, &["type"])? else {
         return Err(ReadError::in_file(
             path,
             "this workbook is not an XLSForm: it has no `survey` sheet",
@@ -123,6 +135,17 @@ impl Reader<'_> {
         self.form.findings.push((node.into(), finding));
     }
 
+    /// The first node of each name.
+    fn nodes_by_name(&self) -> FxHashMap<String, NodeId> {
+        let nodes = self.form.nodes.iter().enumerate().rev();
+        nodes.map(|(nth, node)| (node.name.clone(), NodeId(nth))).collect()
+    }
+
+    fn node_meant(&self, written: &str) -> Option<&str> {
+        let names = self.form.nodes.iter().map(|node| &*node.name);
+        suggestion::among(self.form.findings.len(), written, names)
+    }
+
     /// A column of logic under a misspelt or repeated header has no effect, and nothing else says so.
     fn check_headers(&mut self, survey: &Sheet) {
         for column in survey.columns.iter().filter(|column| column.language.is_none()) {
@@ -131,11 +154,13 @@ impl Reader<'_> {
             let meant = nearest(&column.key, absent);
             let used = survey.column(&column.key).is_some_and(|c| c.header.column == header.column);
             let why = match meant {
-                _ if !survey.rows.iter().any(|row| column.cell(row).is_some()) => continue,
                 _ if !used && LOGIC.contains(&column.key.as_str()) => "repeats another",
                 Some(_) => "is not one of XLSForm's",
                 None => continue,
             };
+            if survey.rows.iter().all(|row| column.cell(row).is_none()) {
+                continue;
+            }
             let message = format!("the column `{}` {why}, so it has no effect", header.text);
             let span = survey.span(header, self.sources);
             self.report(
@@ -148,7 +173,7 @@ impl Reader<'_> {
     /// Checks each `${name}` in the texts that are not otherwise read: hints, messages, and labels in
     /// other languages.
     fn check_texts(&mut self, survey: &Sheet) {
-        let names: FxHashSet<_> = self.form.nodes.iter().map(|node| node.name.clone()).collect();
+        let names = self.nodes_by_name();
         let labels = self.label_columns(survey);
         let texts = survey.columns.iter().filter(|column| TEXTS.contains(&column.key.as_str()));
         let mut reported = FxHashSet::default();
@@ -162,23 +187,18 @@ impl Reader<'_> {
             for cell in cells.filter(|cell| Some(cell.column) != shown) {
                 for output in outputs(&cell.text) {
                     let name = cell.text[output.start + 2..output.end - 1].trim();
-                    if names.contains(name)
+                    if names.contains_key(name)
                         || name.starts_with("last-saved#")
                         || !reported.insert((cell.row, name))
                     {
                         continue;
                     }
                     let span = Span::new(survey.span(cell, self.sources).source, output);
-                    let near = nearest(name, self.form.nodes.iter().map(|node| &*node.name));
+                    let near = self.node_meant(name);
                     let message = format!("there is no question named `{name}`");
                     let finding =
                         Finding::error(Rule::BrokenReference, None, span, message).suggest(near);
-                    let owner = self
-                        .form
-                        .nodes
-                        .iter()
-                        .position(|node| node.name == survey.text(row, "name"));
-                    self.report(owner.map(NodeId), finding);
+                    self.report(names.get(survey.text(row, "name")).copied(), finding);
                 }
             }
         }

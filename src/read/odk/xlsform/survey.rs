@@ -1,16 +1,19 @@
 //! The `survey` sheet, row by row.
 
+use rustc_hash::FxHashMap;
+
 use super::choices::Wanted;
-use super::sheet::{Cell, Column, Sheet};
+use super::sheet::{Column, Sheet};
 use super::types::{self, Block, From, RowType};
 use super::{Reader, is_disabled};
 use crate::model::{Finding, Located, Rule, Span, nearest};
+use crate::read::limits;
 use crate::read::odk::form::{
     Action, Bind, Control, DataType, Element, Group, Instance, Label, Node, NodeId, Piece, ROOT,
     Select, Widget,
 };
 use crate::read::odk::xpath::{self, Syntax};
-use crate::read::xml::DEPTH_LIMIT;
+use crate::read::workbook::Cell;
 
 struct Survey<'s> {
     sheet: &'s Sheet,
@@ -57,8 +60,9 @@ impl Reader<'_> {
             self.report(group.node, finding.help("add a row of type `end_group` or `end_repeat`"));
             self.close(&mut survey);
         }
+        let names = self.nodes_by_name();
         for (trigger, action) in std::mem::take(&mut survey.triggers) {
-            self.add_triggered(&trigger, &action);
+            self.add_triggered(&trigger, &action, &names);
         }
         survey.audit
     }
@@ -114,7 +118,7 @@ impl Reader<'_> {
         let sheet = survey.sheet;
         let cell = sheet.cell(row.cells, "name");
         let span = sheet.span(cell.unwrap_or(row.type_cell), self.sources);
-        let number = row.type_cell.row + 1;
+        let number = u64::from(row.type_cell.row) + 1;
         let (name, fault) = match cell.map(|cell| cell.text.clone()) {
             None if row.kind == RowType::Note => (format!("generated_note_name_{number}"), None),
             None => (format!("row_{number}"), Some("this row has no name".to_owned())),
@@ -137,9 +141,9 @@ impl Reader<'_> {
     fn begin(&mut self, survey: &mut Survey<'_>, row: Row<'_>, block: Block) {
         let (sheet, mut node) = (survey.sheet, self.node(survey, row));
         let span = node.span;
-        if survey.open.len() >= DEPTH_LIMIT {
-            let message = format!("groups are nested more than {DEPTH_LIMIT} deep");
-            self.report(None, Finding::error(Rule::BrokenItem, None, span, message));
+        if survey.open.len() >= limits::NESTING {
+            let cause = format!("groups are nested more than {} deep", limits::NESTING);
+            self.report(None, limits::exceeded(span, cause).on(None));
             self.close(survey);
             node.parent = node.parent.and_then(|parent| self.form[parent].parent);
         }
@@ -276,8 +280,10 @@ impl Reader<'_> {
             RowType::Input(_) | RowType::Note => return Some(Widget::Input),
             RowType::Acknowledge => return Some(Widget::Trigger),
             RowType::Range => {
-                let number =
-                    |key, default| parameter(key).and_then(|n| n.parse().ok()).unwrap_or(default);
+                let span = self.form[node].span;
+                let mut number = |key, default| {
+                    self.form.range_part(node, key, parameter(key), span).unwrap_or(default)
+                };
                 let [start, end, step]: [f64; 3] =
                     [number("start", 1.0), number("end", 10.0), number("step", 1.0)];
                 let whole = [start, end, step].iter().all(|number| number.fract() == 0.0);
@@ -341,15 +347,20 @@ impl Reader<'_> {
     }
 
     /// Adds an action for each question that a `trigger` cell names.
-    fn add_triggered(&mut self, triggers: &Located<'_>, action: &Action<'static>) {
+    fn add_triggered(
+        &mut self,
+        triggers: &Located<'_>,
+        action: &Action<'static>,
+        names: &FxHashMap<String, NodeId>,
+    ) {
         for written in triggers.text.split(',').map(str::trim) {
             let name = written.trim_start_matches("${").trim_end_matches('}');
-            let trigger = self.form.nodes.iter().position(|node| node.name == name).map(NodeId);
+            let trigger = names.get(name).copied();
             if trigger.is_some() {
                 self.form.actions.push(Action { trigger, value: action.value.clone(), ..*action });
                 continue;
             }
-            let near = nearest(name, self.form.nodes.iter().map(|node| &*node.name));
+            let near = self.node_meant(name);
             let message = format!("the trigger `{written}` is not a question");
             let finding = Finding::error(Rule::BrokenReference, None, triggers.span, message);
             self.report(action.target, finding.suggest(near));

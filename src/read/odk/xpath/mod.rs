@@ -2,7 +2,7 @@
 
 mod parse;
 
-pub use parse::{SyntaxError, is_name, parse};
+pub use parse::{is_name, parse};
 
 use crate::model::{Arithmetic, Comparison, Span};
 
@@ -90,18 +90,26 @@ impl XPath {
 
     /// Whether `test` holds for this or for anything in it, predicates included.
     pub fn contains<'x>(&'x self, test: &mut impl FnMut(&'x XPath) -> bool) -> bool {
-        test(self)
-            || match &self.syntax {
-                Syntax::Number(_) | Syntax::Text(_) | Syntax::Unsupported(_) => false,
-                Syntax::Or(all) | Syntax::And(all) | Syntax::Call(_, all) => {
-                    all.iter().any(|each| each.contains(test))
-                }
-                Syntax::Compare(_, left, right) | Syntax::Arithmetic(_, left, right) => {
-                    left.contains(test) || right.contains(test)
-                }
-                Syntax::Negate(operand) => operand.contains(test),
-                Syntax::Path(path) => path.predicates().any(|each| each.contains(test)),
+        test(self) || self.children().any(|child| child.contains(test))
+    }
+
+    fn is_deeper_than(&self, levels: usize) -> bool {
+        levels == 0 || self.children().any(|child| child.is_deeper_than(levels - 1))
+    }
+
+    /// Its operands, arguments or predicates.
+    fn children(&self) -> impl Iterator<Item = &XPath> {
+        let (all, sides, path): (&[XPath], [Option<&XPath>; 2], _) = match &self.syntax {
+            Syntax::Number(_) | Syntax::Text(_) | Syntax::Unsupported(_) => (&[], [None; 2], None),
+            Syntax::Or(all) | Syntax::And(all) | Syntax::Call(_, all) => (all, [None; 2], None),
+            Syntax::Compare(_, left, right) | Syntax::Arithmetic(_, left, right) => {
+                (&[], [Some(left), Some(right)], None)
             }
+            Syntax::Negate(operand) => (&[], [Some(operand), None], None),
+            Syntax::Path(path) => (&[], [None; 2], Some(path)),
+        };
+        let predicates = path.into_iter().flat_map(Path::predicates);
+        all.iter().chain(sides.into_iter().flatten()).chain(predicates)
     }
 
     /// Whether it reads the node that a predicate around it is judging, by a relative path or its

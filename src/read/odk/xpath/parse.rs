@@ -1,22 +1,14 @@
 //! Text to [`XPath`]. There is no separate lexer, because what a word means depends on where it
 //! stands: after a value, `and.<=5` starts with an operator, and elsewhere `div` is a name.
 
+use std::fmt::Display;
+
 use super::{Axis, Path, Start, Step, Syntax, XPath};
 use crate::model::{Arithmetic, Comparison, Located, Span};
+use crate::read::limits::{self, EXPRESSION_DEPTH};
+use crate::read::syntax::{Fault, goes_on_in_word};
 
-/// How deep brackets, calls and chains of operators may nest.
-const DEEPEST: usize = 250;
-
-#[derive(Debug)]
-pub struct SyntaxError {
-    pub span: Span,
-    pub cause: String,
-    pub help: Option<&'static str>,
-    /// It may be sound, but is nested more deeply than we read.
-    pub too_deep: bool,
-}
-
-type Parsed<T> = Result<T, Box<SyntaxError>>;
+type Parsed<T> = Result<T, Fault>;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Operator {
@@ -51,6 +43,8 @@ pub fn parse(source: &Located<'_>) -> Parsed<XPath> {
     parser.advance(0);
     let expression = parser.expression(0)?;
     match parser.rest().chars().next() {
+        // Chains inside brackets inside chains are deeper than the parser ever was.
+        None if expression.is_deeper_than(EXPRESSION_DEPTH) => Err(limits::too_deep(source.span)),
         None => Ok(expression),
         Some(')') => Err(parser.error(parser.at, "this `)` closes no bracket")),
         Some(_) => Err(parser.unexpected("an operator such as `and`, `or` or `=`")),
@@ -65,9 +59,7 @@ pub fn is_name(text: &str) -> bool {
 fn name_length(text: &str) -> Option<usize> {
     let part = |text: &str| {
         let starts = |c: char| c.is_alphabetic() || c == '_';
-        // The range takes in the combining marks of accented and Indic letters.
-        let goes_on =
-            |c: char| c.is_alphanumeric() || matches!(c, '_' | '-' | '.' | '\u{300}'..='\u{1fff}');
+        let goes_on = |c: char| goes_on_in_word(c) || c == '-';
         text.starts_with(starts).then(|| text.find(|c| !goes_on(c)).unwrap_or(text.len()))
     };
     let first = part(text)?;
@@ -107,13 +99,11 @@ impl<'s> Parser<'s> {
 
     fn descend(&mut self) -> Parsed<()> {
         self.depth += 1;
-        if self.depth <= DEEPEST {
-            return Ok(());
+        if self.depth > EXPRESSION_DEPTH {
+            Err(limits::too_deep(self.place(self.at)))
+        } else {
+            Ok(())
         }
-        let mut error = self.error(self.at, format!("it is nested over {DEEPEST} levels deep"));
-        error.too_deep = true;
-        error.help = Some("move a part of it into a calculation of its own");
-        Err(error)
     }
 
     /// Operators that bind at least as tightly as `loosest`.
@@ -306,30 +296,30 @@ impl<'s> Parser<'s> {
         }
     }
 
-    /// Points at the character at `at`, or at the last one if the text ends there.
-    fn error(&self, at: usize, cause: impl Into<String>) -> Box<SyntaxError> {
-        let text = self.source.text.trim_end();
-        let mut characters = text.char_indices();
+    /// The character at `at`, or the last one if the text ends there.
+    fn place(&self, at: usize) -> Span {
+        let mut characters = self.source.text.trim_end().char_indices();
         let (at, character) = characters.rfind(|&(start, _)| start <= at).unwrap_or((0, ' '));
-        let span = self.source.span_of(at..at + character.len_utf8());
-        Box::new(SyntaxError { span, cause: cause.into(), help: None, too_deep: false })
+        self.source.span_of(at..at + character.len_utf8())
     }
 
-    fn slash_for_division(&self, at: usize) -> Box<SyntaxError> {
-        let mut error = self.error(at, "`/` does not divide");
-        error.help = Some("write `div`");
-        error
+    fn error(&self, at: usize, cause: impl Display) -> Fault {
+        unreadable(self.place(at), cause)
     }
 
-    fn unexpected(&self, expected: &str) -> Box<SyntaxError> {
+    fn slash_for_division(&self, at: usize) -> Fault {
+        self.error(at, "`/` does not divide").help("write `div`")
+    }
+
+    fn unexpected(&self, expected: &str) -> Fault {
         let Some(first) = self.rest().chars().next() else {
             return self.error(self.at, format!("it ends where {expected} should follow"));
         };
         let found = self.name().unwrap_or(&self.rest()[..first.len_utf8()]);
-        let mut error = self.error(self.at, format!("`{found}` stands where {expected} should"));
-        error.span = self.source.span_of(self.at..self.at + found.len());
+        let span = self.source.span_of(self.at..self.at + found.len());
+        let error = unreadable(span, format!("`{found}` stands where {expected} should"));
         let before = self.source.text[..self.end].chars().next_back();
-        error.help = match (before, found.to_lowercase().as_str()) {
+        let help = match (before, found.to_lowercase().as_str()) {
             (_, "and" | "or" | "div" | "mod") => Some("operators are written in lower case"),
             (Some('='), "=") => Some("write one `=`"),
             (Some('='), "<" | ">") => Some("write `<=` or `>=`"),
@@ -342,6 +332,10 @@ impl<'s> Parser<'s> {
             (_, "$" | "{") if expected == "a value" => Some("a question is written `${name}`"),
             _ => None,
         };
-        error
+        help.into_iter().fold(error, Fault::help)
     }
+}
+
+fn unreadable(span: Span, cause: impl Display) -> Fault {
+    Fault::broken(span, format!("this expression cannot be read: {cause}"))
 }

@@ -1,0 +1,179 @@
+//! Measures a questionnaire before any job unfolds it: a short file can describe a vast interview.
+
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
+
+use super::{ReadError, limits};
+use crate::model::{
+    Arithmetic, Evaluation, Expr, ExprKind, Item, ItemId, Kind, Loop, Passes, Questionnaire, Site,
+};
+
+/// The rows that data has for a loop with no stated maximum: by itself, and inside another.
+const OPEN_ROWS: [f64; 2] = [10.0, 5.0];
+/// No job unrolls a loop further.
+const MOST_ROWS: f64 = 1_000.0;
+
+/// Refuses a questionnaire that is over a limit. `given` are the rows that a profile gives loops.
+pub fn check(form: &Questionnaire, given: &[(ItemId, u32)]) -> Result<(), ReadError> {
+    if let Some(finding) = form.findings.iter().find(|finding| limits::is_exceeded(finding)) {
+        return Err(ReadError::of(&form.sources, finding));
+    }
+    let unrolled = Unrolled::of(form, given);
+    let (mut items, mut operations, mut chains) = (0.0, 0.0, Chains::new(form));
+    for (id, item) in form.items() {
+        let copies = unrolled.copies[id.index()];
+        for (site, expr) in form.expressions(id) {
+            let mut measure = Measure { unrolled: &unrolled, operations: 0.0, reads: Vec::new() };
+            let depth = measure.depth(expr, copies);
+            operations += measure.operations;
+            chains.add(id, site, depth, &measure.reads);
+        }
+        items += copies;
+        let cause = if items > limits::ITEMS as f64 {
+            limits::too_many_items()
+        } else if operations > limits::OPERATIONS as f64 {
+            limits::over(format!("this unfolds to more than {} operations", limits::OPERATIONS))
+        } else {
+            continue;
+        };
+        let help = match copies {
+            1.0 => "split the questionnaire, or simplify its largest expressions".to_owned(),
+            _ => {
+                format!("the loops around this item repeat it {copies} times; give them fewer rows")
+            }
+        };
+        return Err(ReadError::at(&form.sources, item.span, cause).help(help));
+    }
+    chains.too_long().map_or(Ok(()), |id| {
+        let cause = format!(
+            "this reads a chain of calculations that is more than {} operations deep",
+            limits::CHAIN_DEPTH
+        );
+        Err(ReadError::at(&form.sources, form[id].span, limits::over(cause)))
+    })
+}
+
+/// By item.
+struct Unrolled {
+    /// 1 for what is no loop.
+    rows: Vec<f64>,
+    /// The product of the rows of the loops around it, and of its own.
+    copies: Vec<f64>,
+}
+
+impl Unrolled {
+    fn of(form: &Questionnaire, given: &[(ItemId, u32)]) -> Self {
+        let mut all = Self { rows: vec![0.0; form.item_count()], copies: Vec::new() };
+        given.iter().for_each(|&(id, rows)| all.rows[id.index()] = rows.into());
+        for (id, item) in form.items() {
+            let around = item.parent.map_or(1.0, |parent| all.copies[parent.index()]);
+            if all.rows[id.index()] == 0.0 {
+                let rows = item.as_loop().map(|repeat| all.rows_of(form, repeat, around > 1.0));
+                all.rows[id.index()] = rows.unwrap_or(1.0).max(1.0);
+            }
+            all.copies.push(around * all.rows[id.index()]);
+        }
+        all
+    }
+
+    fn rows_of(&self, form: &Questionnaire, repeat: &Loop, is_nested: bool) -> f64 {
+        let fixed = match &repeat.passes {
+            Passes::Rows(first) => return self.rows[first.index()],
+            Passes::List(_, choices) => return choices.len() as f64,
+            &Passes::Ticked(id) => {
+                return form[id].question().map_or(0, |question| question.choices.len()) as f64;
+            }
+            Passes::Count(count) => largest(form, count, 8),
+            Passes::Until(_) | Passes::AtWill => None,
+        };
+        let rows = repeat.max.map(f64::from).into_iter().chain(fixed).reduce(f64::min);
+        rows.unwrap_or(OPEN_ROWS[usize::from(is_nested)]).floor().min(MOST_ROWS)
+    }
+}
+
+/// What a count comes to, if it is plainly made of constants.
+fn largest(form: &Questionnaire, count: &Expr, steps: u8) -> Option<f64> {
+    let of = |part| largest(form, part, steps.checked_sub(1)?);
+    match &count.kind {
+        ExprKind::Number(number) => Some(*number),
+        ExprKind::Item(reference) => of(form[reference.item].formula()?),
+        ExprKind::If(_, then, otherwise) => Some(of(then)?.max(of(otherwise)?)),
+        ExprKind::Arithmetic(Arithmetic::Add, left, right) => Some(of(left)? + of(right)?),
+        ExprKind::Arithmetic(Arithmetic::Multiply, left, right) => Some(of(left)? * of(right)?),
+        ExprKind::Call(function, one) if function.keeps_blanks() => of(one.first()?),
+        _ => None,
+    }
+}
+
+struct Measure<'u> {
+    unrolled: &'u Unrolled,
+    operations: f64,
+    reads: Vec<ItemId>,
+}
+
+impl Measure<'_> {
+    /// Counts an expression that is worked out so many `times`.
+    fn depth(&mut self, expr: &Expr, mut times: f64) -> u64 {
+        match &expr.kind {
+            ExprKind::Aggregate { over, .. } => times *= self.unrolled.rows[over.index()],
+            ExprKind::Item(read) | ExprKind::Asked(read) => self.reads.push(read.item),
+            _ => {}
+        }
+        self.operations += times;
+        1 + expr.children().into_iter().map(|child| self.depth(child, times)).max().unwrap_or(0)
+    }
+}
+
+/// What must be worked out to know each item's value. An answer that was given earlier ends a chain.
+struct Chains<'f> {
+    form: &'f Questionnaire,
+    /// A node for each item, with the depth of its deepest expression.
+    graph: DiGraph<u64, ()>,
+}
+
+fn node(id: ItemId) -> NodeIndex {
+    NodeIndex::new(id.index())
+}
+
+impl<'f> Chains<'f> {
+    fn new(form: &'f Questionnaire) -> Self {
+        let mut graph = DiGraph::default();
+        for (id, item) in form.items() {
+            graph.add_node(1);
+            graph.extend_with_edges(item.parent.map(|parent| (node(id), node(parent))));
+        }
+        Self { form, graph }
+    }
+
+    fn add(&mut self, id: ItemId, site: Site, depth: u64, reads: &[ItemId]) {
+        let holder = match (site, &self.form[id].kind) {
+            (Site::Value | Site::Condition, &Kind::Set { target, .. }) => target,
+            (Site::Value | Site::Condition, _) => id,
+            _ => return,
+        };
+        let is_live = self.form.evaluation == Evaluation::Live;
+        let is_answer = |item: &Item| item.question().is_some();
+        for &read in reads {
+            if !is_answer(&self.form[read]) || is_live && read > id {
+                self.graph.add_edge(node(holder), node(read), ());
+            }
+        }
+        self.graph[node(holder)] = self.graph[node(holder)].max(depth);
+    }
+
+    /// Items that read each other in a circle count as one chain.
+    fn too_long(&self) -> Option<ItemId> {
+        let mut depths = vec![0; self.graph.node_count()];
+        // Each circle comes after all that it reads.
+        for circle in kosaraju_scc(&self.graph) {
+            let read = circle.iter().flat_map(|&item| self.graph.neighbors(item));
+            let below = read.map(|read| depths[read.index()]).max().unwrap_or(0);
+            let depth = below + circle.iter().map(|&item| self.graph[item]).sum::<u64>();
+            if depth > limits::CHAIN_DEPTH {
+                return circle.first().map(|item| ItemId(item.index() as u32));
+            }
+            circle.iter().for_each(|item| depths[item.index()] = depth);
+        }
+        None
+    }
+}
