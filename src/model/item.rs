@@ -135,7 +135,6 @@ pub enum Target {
 pub struct Wording {
     pub condition: Option<Expr>,
     pub parts: Vec<Part>,
-    pub span: Span,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -145,8 +144,8 @@ pub enum Part {
 }
 
 impl Wording {
-    pub fn plain(text: impl Into<String>, span: Span) -> Self {
-        Self { condition: None, parts: vec![Part::Text(text.into())], span }
+    pub fn plain(text: impl Into<String>) -> Self {
+        Self { condition: None, parts: vec![Part::Text(text.into())] }
     }
 
     pub fn fills(&self) -> impl Iterator<Item = &Expr> {

@@ -16,7 +16,7 @@ mod value;
 
 pub use expr::{Aggregate, Arithmetic, Comparison, Expr, ExprKind, Reference};
 pub use finding::{Finding, Rule, Severity, Step, Witness};
-pub use function::{Function, LibraryFunction, Pattern, Signature, Table, library};
+pub use function::{Function, LibraryFunction, Pattern, Table, library};
 pub use item::{
     Check, Invariant, Item, ItemId, Jump, Kind, Loop, Part, Passes, Statement, Target, Wording,
 };

@@ -4,7 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use rustc_hash::FxHashMap;
 
-use super::{Expr, Finding, Item, ItemId, Kind, Passes, Rule, Sources, Span};
+use super::{Expr, Finding, Item, ItemId, Kind, Passes, Rule, Sources};
 
 #[derive(Clone, Debug, Default)]
 pub struct Questionnaire {
@@ -54,7 +54,6 @@ pub struct Allowance {
     pub rule: Rule,
     /// `None` accepts the rule's findings everywhere.
     pub item: Option<ItemId>,
-    pub span: Span,
 }
 
 /// Which of an item's expressions one is.

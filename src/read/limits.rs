@@ -48,3 +48,7 @@ pub fn too_deep(span: Span) -> Fault {
 pub fn too_many_items() -> String {
     over(format!("this unfolds to more than {ITEMS} items"))
 }
+
+pub fn too_many_operations() -> String {
+    over(format!("this unfolds to more than {OPERATIONS} operations"))
+}

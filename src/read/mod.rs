@@ -124,5 +124,6 @@ pub fn profile(path: &Path, form: &mut Questionnaire) -> Result<Profile, ReadErr
 
 /// Reads a native condition about a whole interview. `origin` names it in messages (`--where`).
 pub fn condition(text: &str, origin: &str, form: &mut Questionnaire) -> Result<Expr, ReadError> {
-    native::condition(&TextFile::new(origin, text, &mut form.sources), form)
+    let condition = native::condition(&TextFile::new(origin, text, &mut form.sources), form)?;
+    size::check_condition(form, &condition).map(|()| condition)
 }

@@ -32,7 +32,7 @@ pub fn check(form: &Questionnaire, given: &[(ItemId, u32)]) -> Result<(), ReadEr
         let cause = if items > limits::ITEMS as f64 {
             limits::too_many_items()
         } else if operations > limits::OPERATIONS as f64 {
-            limits::over(format!("this unfolds to more than {} operations", limits::OPERATIONS))
+            limits::too_many_operations()
         } else {
             continue;
         };
@@ -51,6 +51,17 @@ pub fn check(form: &Questionnaire, given: &[(ItemId, u32)]) -> Result<(), ReadEr
         );
         Err(ReadError::at(&form.sources, form[id].span, limits::over(cause)))
     })
+}
+
+/// For a condition that is no part of the questionnaire.
+pub fn check_condition(form: &Questionnaire, condition: &Expr) -> Result<(), ReadError> {
+    let unrolled = &Unrolled::of(form, &[]);
+    let mut measure = Measure { unrolled, operations: 0.0, reads: Vec::new() };
+    measure.depth(condition, 1.0);
+    if measure.operations > limits::OPERATIONS as f64 {
+        return Err(ReadError::at(&form.sources, condition.span, limits::too_many_operations()));
+    }
+    Ok(())
 }
 
 /// By item.

@@ -18,7 +18,6 @@ const RAW_LESS_THAN: &str = "write `&lt;` for `<` in a condition or a text";
 
 #[derive(Clone, Debug)]
 pub struct Element<'a> {
-    pub prefix: &'a str,
     pub name: &'a str,
     /// The name in the start tag.
     pub span: Span,
@@ -212,9 +211,9 @@ impl<'a> Parser<'a, '_> {
                 attributes.push(Attribute { prefix, name, span, value });
             }
         }
-        let (prefix, name) = split_prefix(written);
+        let (_, name) = split_prefix(written);
         let span = self.file.span(self.place_of(written));
-        Ok(Element { prefix, name, span, attributes, nodes: Vec::new() })
+        Ok(Element { name, span, attributes, nodes: Vec::new() })
     }
 
     fn end_tag(&mut self, name: &str, place: Range<usize>) -> Result<(), ReadError> {
@@ -364,7 +363,7 @@ mod tests {
             "<p:a xmlns:p='u' p:if='x &lt; yy'>1 &amp;<!-- c --> 2\r\n<![CDATA[<z>]]><b/>3</p:a>";
         let file = TextFile::new("f", xml, &mut sources);
         let root = parse(&file, &sources).unwrap();
-        assert_eq!((root.prefix, root.name, root.attributes.len()), ("p", "a", 1));
+        assert_eq!((root.name, root.attributes.len()), ("a", 1));
         let condition = root.attribute("if").unwrap();
         assert_eq!(condition.text, "x < yy");
         assert_eq!(sources.text(condition.span_of(2..6)), "&lt; yy");

@@ -2,14 +2,14 @@
 
 use super::Reader;
 use super::command::{VTL, marked_length};
-use super::index::{Node, place};
+use super::index::Node;
 use crate::model::{Located, Span, Wording};
 use crate::read::syntax::{self, Syntax, Tree, word_length};
 
 impl<'r> Reader<'r, '_> {
     pub(super) fn wording(&self, element: Node<'r>, name: &str) -> Vec<Wording> {
         let text = self.label(element, name);
-        Vec::from_iter((!text.is_empty()).then(|| Wording::plain(text, place(element))))
+        Vec::from_iter((!text.is_empty()).then(|| Wording::plain(text)))
     }
 
     /// A text as a reader of the questionnaire would have it, with `[NAME]` for each fill.

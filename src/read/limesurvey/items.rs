@@ -112,7 +112,6 @@ impl<'r> Reader<'r, '_> {
             .map(|heading| self.tables.label(heading, "qid", "question"));
         let wordings = vec![Wording::plain(
             std::iter::once(text.to_owned()).chain(headings).collect::<Vec<_>>().join(" – "),
-            span,
         )];
         let value = ExprKind::Blank.at(span);
         if cell.part == Part::Display {

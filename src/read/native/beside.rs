@@ -23,8 +23,7 @@ impl Reader<'_> {
                 }
             };
             for rule in self.rules_in(list)? {
-                let allowances =
-                    items.iter().map(|&item| Allowance { rule, item, span: list.span });
+                let allowances = items.iter().map(|&item| Allowance { rule, item });
                 self.form.allowances.extend(allowances);
             }
         }

@@ -41,7 +41,6 @@ impl Reader<'_> {
             let wording = Wording {
                 condition: self.condition(text, "if", scope),
                 parts: text.located().map(|written| self.parts(written, scope)).unwrap_or_default(),
-                span: text.located().map_or(text.span, |written| written.span),
             };
             is_chosen(text).then_some(wording)
         };

@@ -64,7 +64,7 @@ impl Reader<'_> {
         );
         self.fields.entry(field.name.text.trim().to_lowercase()).or_insert(id);
         self.draft.at = Some(id);
-        let wordings = vec![Wording::plain(plain_text(&field.label), span)];
+        let wordings = vec![Wording::plain(plain_text(&field.label))];
         if field.kind() == "descriptive" {
             let statement = Statement {
                 wordings,

@@ -2,6 +2,8 @@
 
 use std::io::{Cursor, Read, Write};
 
+use routeproof::{Settings, Severity, Survey};
+
 use super::samples::{XLS_CELLS, xls};
 use super::{ddi, limesurvey, redcap};
 use crate::audit::{Folder, native};
@@ -147,9 +149,14 @@ fn loops_whose_rows_multiply_without_end_are_refused() {
     let rows = each(3, |n| format!("<loop name='l{n}' max='1000'/>"));
     std::fs::write(folder.path("profile"), format!("<profile>{rows}</profile>")).unwrap();
     assert_stops(&folder, "generate form -n 1 --profile profile", "more than 500000 items");
-    let sums = format!("<statement if='{}n{} gt 1'/>", "sum(l,".repeat(9), ")".repeat(9));
-    let form = native(&format!("<loop name='l' at-will='true' max='20'>{NUMBER}</loop>{sums}"));
-    assert_refused(form, "more than 20000000 operations");
+    let sums = format!("{}n{}>1", "sum(l,".repeat(9), ")".repeat(9));
+    let rows = format!("<loop name='l' at-will='true' max='20'>{NUMBER}</loop>");
+    assert_refused(native(&format!("{rows}<statement if='{sums}'/>")), "20000000 operations");
+    assert_stops(
+        &holding(native(&rows)),
+        &format!("check form --where {sums}"),
+        "20000000 operations",
+    );
 }
 
 #[test]
@@ -267,4 +274,19 @@ fn twenty_thousand_questions_are_inside_the_limits_in_every_format() {
     for form in forms.map(super::read) {
         assert!(form.findings.is_empty() && form.find("q19999").is_some());
     }
+}
+
+#[test]
+fn the_library_needs_little_of_its_callers_stack() {
+    // Each of these calls is spelt out as several operations.
+    let deep = format!("{}N{} > 1", "ceiling(2 div ".repeat(245), ")".repeat(245));
+    let [_, xform, ..] = conditional(&deep);
+    let work = || {
+        for form in [xform, chain(5_000, "C + 1")] {
+            let survey = Survey::from_bytes(form.as_bytes(), "form", &Settings::default()).unwrap();
+            assert_eq!(survey.check(&Default::default()).count(Severity::Error), 0);
+        }
+    };
+    let windows = std::thread::Builder::new().stack_size(1 << 20);
+    std::thread::scope(|scope| windows.spawn_scoped(scope, work).unwrap().join().unwrap());
 }

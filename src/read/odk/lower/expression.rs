@@ -122,9 +122,9 @@ impl Lowering<'_> {
         let was_within = self.operations <= limits::OPERATIONS;
         self.operations += operations;
         if was_within && self.operations > limits::OPERATIONS {
-            let cause = format!("this form unfolds to more than {} operations", limits::OPERATIONS);
-            let help = "a filter counts once for each row of its list";
-            self.model.findings.push(limits::exceeded(span, cause).help(help).on(None));
+            let finding =
+                Finding::error(Rule::BrokenExpression, None, span, limits::too_many_operations());
+            self.model.findings.push(finding.help("a filter counts once for each row of its list"));
         }
         self.operations <= limits::OPERATIONS
     }

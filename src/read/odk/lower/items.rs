@@ -260,7 +260,7 @@ impl<'f> Lowering<'f> {
                 Piece::Output(output) => Part::Fill(self.fill_of(output)),
             });
         }
-        let wording = Wording { condition: None, parts, span: label.span };
+        let wording = Wording { condition: None, parts };
         if wording.parts.is_empty() { Vec::new() } else { vec![wording] }
     }
 }
