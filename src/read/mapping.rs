@@ -4,7 +4,8 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
-use super::{ReadError, TextFile, Workbook, bytes_of, is_workbook};
+use super::workbook::{Workbook, is_workbook};
+use super::{ReadError, TextFile, bytes_of};
 use crate::model::Sources;
 
 /// What may head the name, the other name, the code and the other code, the clearest first. Only
