@@ -4,6 +4,9 @@ use crate::circuit::{Node, Operand, Probe, Shape, Term, Terms};
 use crate::model::{Expr, ExprKind, Span};
 use crate::solve::Goal;
 
+/// A longer list was written by a program, and each operand would be weighed against all others.
+const MOST_OPERANDS: usize = 1_000;
+
 /// One operand in its place.
 #[derive(Clone, Debug)]
 pub struct Placed<'a, 'f> {
@@ -57,7 +60,7 @@ pub fn placed<'a, 'f>(test: &'a Operand<'f>) -> Vec<Placed<'a, 'f>> {
 fn gather<'a, 'f>(outer: Placed<'a, 'f>, all: &mut Vec<Placed<'a, 'f>>) {
     all.push(outer.clone());
     let (parts, is_all) = (outer.operand.parts(), matches!(outer.operand.shape, Shape::And(_)));
-    for (n, operand) in parts.iter().enumerate() {
+    for (n, operand) in parts.iter().enumerate().filter(|_| parts.len() <= MOST_OPERANDS) {
         let Some(expr) = operand.expr else { continue };
         let mut inner = Placed { operand, expr, depth: outer.depth + 1, ..outer.clone() };
         if matches!(outer.operand.shape, Shape::Not(_)) {

@@ -8,6 +8,8 @@ pub mod words;
 pub use classes::{Class, classes};
 pub use target::{Criterion, Target, targets};
 
+use rustc_hash::FxHashSet;
+
 use crate::solve::{Goal, Outcome, Solver};
 
 /// A target, and what is known of it.
@@ -50,6 +52,15 @@ pub struct Coverage {
 impl Coverage {
     /// Asks the solver about each target that no interview met.
     pub fn new(solver: &mut Solver<'_>, counts: impl IntoIterator<Item = (Target, u64)>) -> Self {
+        let counts: Vec<(Target, u64)> = counts.into_iter().collect();
+        prepare(
+            solver,
+            &counts
+                .iter()
+                .filter(|(_, count)| *count == 0)
+                .map(|(target, _)| target)
+                .collect::<Vec<_>>(),
+        );
         let tallies = counts.into_iter().map(|(target, count)| {
             let status = match (count == 0).then(|| find(solver, &target)) {
                 None => Status::Covered,
@@ -77,6 +88,33 @@ impl Coverage {
             undecided: count(Status::Undecided),
         }
     }
+}
+
+/// Has the solver meet many of some targets with each respondent.
+fn prepare(solver: &mut Solver<'_>, targets: &[&Target]) {
+    /// Fewer choices of one question are as quickly found one by one.
+    const MANY: usize = 24;
+    let mut goals = Vec::new();
+    for own in targets.chunk_by(|one, other| one.item() == other.item()) {
+        let choices: FxHashSet<usize> = own
+            .iter()
+            .filter_map(|target| if let Target::Choice(_, n) = target { Some(*n) } else { None })
+            .collect();
+        let circuit = solver.circuit_mut(0);
+        let cells = circuit.cells_of[own[0].item().index()].iter();
+        let first_slot = cells.filter_map(|&cell| circuit.cell(cell).slots.first().copied()).next();
+        if let Some(slot) = first_slot.filter(|_| choices.len() >= MANY) {
+            let offers = circuit.slot(slot).offers.iter().enumerate();
+            let wanted =
+                offers.filter(|(_, offer)| offer.choice.is_some_and(|n| choices.contains(&n)));
+            let options = wanted.map(|(option, _)| option).collect();
+            solver.expect_picks(slot, options);
+        } else {
+            let ways = own.iter().filter_map(|target| target.ways(circuit).into_iter().next());
+            goals.extend(ways.map(Goal::finishing));
+        }
+    }
+    solver.expect(|_| goals);
 }
 
 /// A finished interview that covers a target.

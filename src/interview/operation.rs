@@ -387,6 +387,10 @@ fn apply(
                 let start = registers.made.len();
                 for &part in arguments {
                     registers.append(TextId(registers.bits(part, lane) as u32));
+                    if registers.made.len() - start > Function::LONGEST_TEXT {
+                        registers.made.truncate(start);
+                        break;
+                    }
                 }
                 results[lane] = registers.made_since(start).0.into();
                 continue;

@@ -56,8 +56,10 @@ pub(super) struct Round<'a> {
 #[derive(Debug, Default)]
 pub(super) struct Scratch {
     text: String,
-    /// By lane, or just once if that is the same for all: the options on offer.
+    /// By lane: the options on offer, unless all are.
     options: Vec<Vec<usize>>,
+    /// The numbers from 0.
+    every: Vec<usize>,
     picks: Vec<Lanes>,
 }
 
@@ -210,18 +212,25 @@ impl Sampler {
         batch: &mut Batch,
         round: &Round<'_>,
         odds: &Odds,
-        Scratch { text, options, .. }: &mut Scratch,
+        Scratch { text, options, every, .. }: &mut Scratch,
     ) -> Lanes {
         let (recipe, slot) = (&self.recipes[round.slot.index()], circuit.slot(round.slot));
         let unpinned = Pin::default();
         let pin = round.pin.unwrap_or(&unpinned);
-        let listed = if recipe.is_filtered { round.lanes } else { 1 };
-        options.resize(LANES, Vec::new());
-        each_lane(listed).for_each(|lane| options[lane].clear());
-        for (option, offer) in slot.offers.iter().enumerate() {
-            let lanes = listed & batch.holds(offer.offered);
-            if lanes != 0 && !pin.unpicked.contains(&option) {
-                each_lane(lanes).for_each(|lane| options[lane].push(option));
+        let is_sifted = recipe.is_filtered || !pin.unpicked.is_empty();
+        every.extend(every.len()..slot.offers.len());
+        let every = match pin.picked.first() {
+            Some(pinned) if !slot.answer.takes_several() => std::slice::from_ref(pinned),
+            _ => &every[..slot.offers.len()],
+        };
+        if is_sifted {
+            options.resize(LANES, Vec::new());
+            each_lane(round.lanes).for_each(|lane| options[lane].clear());
+            for &option in every {
+                let lanes = round.lanes & batch.holds(slot.offers[option].offered);
+                if lanes != 0 && !pin.unpicked.contains(&option) {
+                    each_lane(lanes).for_each(|lane| options[lane].push(option));
+                }
             }
         }
         let (optional, salt) = (!batch.holds(slot.required), mix(round.salt, round.attempt.into()));
@@ -234,7 +243,7 @@ impl Sampler {
                 odds,
                 round,
                 pin,
-                options: &options[if recipe.is_filtered { lane } else { 0 }],
+                options: if is_sifted { &options[lane] } else { every },
                 lane,
                 dice: Dice::new(round.keys[lane] ^ salt),
                 text,

@@ -52,7 +52,7 @@ pub fn write(format: TextFormat, dice: &mut Dice, out: &mut String) {
                     "{separator}{:?} {:?} 0.0 {}.0",
                     (north + up) / 100.0,
                     (east + right) / 100.0,
-                    2 + dice.below(12)
+                    dice.below(14)
                 );
             }
         }

@@ -103,7 +103,16 @@ impl<'f> Level<'f> {
     }
 
     /// Sends respondents after many goals at once, wherever their answers do not conflict.
+    /// On their way they meet many a neighbouring goal, so a few are sent first.
     pub fn pursue(&mut self, goals: &[Goal]) {
+        let terms = goals.iter().flat_map(|goal| goal.holds.iter().copied());
+        self.pool.include(&self.circuit, &terms.collect::<Vec<_>>(), &Course::default());
+        for stride in [8, 1] {
+            self.send_after(goals.iter().rev().step_by(stride));
+        }
+    }
+
+    fn send_after<'a>(&mut self, goals: impl Iterator<Item = &'a Goal>) {
         let mut courses: Vec<Course> = Vec::new();
         for goal in goals {
             if self.pool.meeting(&self.circuit, goal).next().is_some() {

@@ -31,8 +31,8 @@ use level::{Aim, Finding, Level};
 pub use query::Reason;
 pub use witness::{route, step};
 
-use crate::circuit::{Cause, Circuit, Moment, Purpose, Setting, Term};
-use crate::interview::{Batch, Lanes, each_lane};
+use crate::circuit::{Cause, Circuit, Moment, Purpose, Setting, SlotId, Term};
+use crate::interview::{Batch, LANES, Lanes, each_lane, has_lane};
 use crate::model::{ItemId, Passes, Questionnaire};
 
 /// How many rows of a loop are unrolled, step by step, and how many further passes.
@@ -334,6 +334,33 @@ impl<'f> Solver<'f> {
         }
     }
 
+    /// Prepares for goals that some options of a slot are picked. A query is as large as the list is
+    /// long, so whoever is offered one of them has twins who pick each that they are offered.
+    pub fn expect_picks(&mut self, slot: SlotId, mut options: Vec<usize>) {
+        while let Some(&next) = options.first() {
+            let state = self.circuit(0).slot(slot);
+            let offered = state.offers[next].offered;
+            let Some(model) =
+                self.find_at(0, vec![Goal::finishing([state.asked, offered])]).found()
+            else {
+                let offers = &self.circuit(0).slot(slot).offers;
+                options.retain(|&option| offers[option].offered != offered);
+                continue;
+            };
+            let (circuit, batch) = self.replay(&model, []);
+            let is_offered = |option: &mut usize| {
+                *option == next
+                    || has_lane(batch.holds(circuit.slot(slot).offers[*option].offered), model.lane)
+            };
+            let own: Vec<usize> = options.extract_if(.., is_offered).collect();
+            let Level { circuit, pool, .. } = &mut self.levels[0];
+            for some in own.chunks(LANES) {
+                let run = pool.twins(circuit, (model.run, model.lane), slot, some);
+                pool.keep(circuit, run);
+            }
+        }
+    }
+
     /// A measure of the work done so far, in steps.
     pub fn effort(&self) -> u64 {
         self.levels.iter().map(|level| level.effort.get()).sum()
@@ -388,6 +415,6 @@ impl<'f> Solver<'f> {
     ) -> (&Circuit<'f>, &Batch) {
         let Level { circuit, pool, .. } = &mut self.levels[respondent.level];
         let terms = terms.into_iter().chain(respondent.goal.holds.iter().copied());
-        (circuit, pool.replay(circuit, respondent.run, respondent.lane, terms))
+        (circuit, pool.replay(circuit, respondent.run, 1 << respondent.lane, terms))
     }
 }

@@ -1,9 +1,9 @@
 //! The respondents met so far. Most goals are met by one of them, with no solving at all.
 
 use super::Goal;
-use crate::circuit::{Circuit, Moment, Node, Origin, Term};
+use crate::circuit::{Circuit, Moment, Node, Origin, SlotId, Term};
 use crate::interview::{Batch, LANES, Lanes, Truths, each_lane, first_lanes, lanes_where};
-use crate::sample::{Course, Manner, Obstacle, Patience, Sampler, Walk, mix};
+use crate::sample::{Course, Manner, Obstacle, Patience, Pin, Preset, Sampler, Walk, mix};
 
 /// Batches of random respondents to start with.
 const OPENING_RUNS: usize = 3;
@@ -11,11 +11,13 @@ const OPENING_RUNS: usize = 3;
 /// Respondents who are sent after one goal, unless they have to search for it.
 const AIMED_LANES: usize = 12;
 
-/// One batch of respondents, which can be run again from its course and seed.
+/// One batch of respondents, which can be run again from its course and keys.
 pub struct Run {
     course: Course,
     pub lanes: Lanes,
-    seed: u64,
+    keys: [u64; LANES],
+    /// An answer that differs from lane to lane.
+    preset: Option<Preset>,
     patience: Patience,
     stops: [Option<(Moment, Obstacle)>; LANES],
 }
@@ -102,8 +104,38 @@ impl Pool {
         let patience = Patience { attempts: 16, returns: if search { 8 } else { 2 }, restarts: 0 };
         let lanes =
             first_lanes(if search || course.wishes.is_empty() { LANES } else { AIMED_LANES });
-        let mut run = Run { course, lanes, seed: self.runs, patience, stops: [None; LANES] };
-        run.stops = walk(circuit, &self.sampler, &mut self.batch, &run, lanes).stops;
+        let keys = std::array::from_fn(|lane| mix(self.runs, lane as u64));
+        self.walked(
+            circuit,
+            Run { course, lanes, keys, preset: None, patience, stops: [None; LANES] },
+        )
+    }
+
+    /// Runs twins of a kept respondent, each of whom picks another of some options.
+    pub fn twins(
+        &mut self,
+        circuit: &Circuit<'_>,
+        (place, lane): (usize, usize),
+        slot: SlotId,
+        options: &[usize],
+    ) -> Run {
+        let model = &self.kept[place].run;
+        let pin = |lane| Pin {
+            picked: options.get(lane).into_iter().copied().collect(),
+            ..Pin::default()
+        };
+        let run = Run {
+            course: model.course.clone(),
+            lanes: first_lanes(options.len()),
+            keys: [model.keys[lane]; LANES],
+            preset: Some((slot, Box::new(std::array::from_fn(pin)))),
+            ..*model
+        };
+        self.walked(circuit, run)
+    }
+
+    fn walked(&mut self, circuit: &Circuit<'_>, mut run: Run) -> Run {
+        run.stops = walk(circuit, &self.sampler, &mut self.batch, &run, run.lanes).stops;
         run
     }
 
@@ -144,17 +176,17 @@ impl Pool {
         self.kept[place].run.stop(lane)
     }
 
-    /// Runs one kept respondent again, with some more terms worked out.
+    /// Runs some kept respondents again, with some more terms worked out.
     pub fn replay(
         &mut self,
         circuit: &Circuit<'_>,
         place: usize,
-        lane: usize,
+        lanes: Lanes,
         terms: impl IntoIterator<Item = Term>,
     ) -> &Batch {
         self.batch.include(&circuit.terms, terms);
-        walk(circuit, &self.sampler, &mut self.batch, &self.kept[place].run, 1 << lane)
-            .take_back_refused(&mut self.batch, lane);
+        let walk = walk(circuit, &self.sampler, &mut self.batch, &self.kept[place].run, lanes);
+        each_lane(lanes).for_each(|lane| walk.take_back_refused(&mut self.batch, lane));
         &self.batch
     }
 }
@@ -168,6 +200,7 @@ fn walk<'a, 'f>(
 ) -> Walk<'a, 'f> {
     let mut walk = Walk::new(circuit, sampler, &run.course, run.patience);
     batch.reset();
-    walk.run(batch, lanes, std::array::from_fn(|lane| mix(run.seed, lane as u64)));
+    walk.presets.extend(run.preset.clone());
+    walk.run(batch, lanes, run.keys);
     walk
 }

@@ -35,6 +35,8 @@ pub enum Reason {
 /// What a query assumes until it proves an obstacle, in the order in which they are given up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Hope {
+    /// A calculation has the arguments for which a replay showed its result.
+    Repeated,
     /// Values that a replay is likely to agree with.
     Replayable,
     /// The interview takes place today.

@@ -87,7 +87,7 @@ pub fn learn(
         let (when, then) = lemma(encoder.circuit, batch, lane, term);
         let (when, then) = (encoder.bit(when), encoder.bit(then));
         // With the same arguments again, the next model will be right about it.
-        query.hope(Hope::Replayable, when);
+        query.hope(Hope::Repeated, when);
         let lemma = encoder.known.logic.implies(when, then);
         if !encoder.known.axioms.get(&term).is_some_and(|known| known.contains(&lemma)) {
             encoder.assume(term, lemma);

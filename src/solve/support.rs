@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::encode::{Chain, Encoding};
 use super::linear::{grid, to_float};
 use super::logic::{Bit, Gate};
-use super::query::{Query, Reason};
+use super::query::{Hope, Query, Reason};
 use super::simplex::{self, Fraction, Limit, Solution, Unknown};
 use crate::circuit::{Circuit, Node, SlotId, Sort, Term};
 use crate::model::{AnswerType, Function, Type, Value};
@@ -49,6 +49,9 @@ impl Support {
         let mut support = Self::default();
         let mut open: Vec<Bit> =
             roots.iter().filter_map(|reason| query.reasons.get(reason)).copied().collect();
+        open.extend(
+            query.hopes.iter().filter(|(hope, _)| *hope == Hope::Repeated).map(|hope| hope.1),
+        );
         let hoped = query.hopes.iter().map(|&(_, bit)| bit).collect::<FxHashSet<_>>();
         let (mut seen, mut explained) = (FxHashSet::default(), FxHashSet::default());
         let mut touched: FxHashSet<SlotId> = FxHashSet::default();

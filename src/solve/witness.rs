@@ -1,5 +1,6 @@
 //! A respondent as a reader would want them told.
 
+use super::level::Level;
 use super::{Respondent, Solver};
 use crate::circuit::{Circuit, Moment, Origin, SlotId, Term};
 use crate::interview::{Batch, deciding_slots, has_lane};
@@ -19,15 +20,18 @@ impl Solver<'_> {
         }
     }
 
-    /// Just the steps of many witnesses. Whoever meets several goals is replayed only once.
+    /// Just the steps of many witnesses. Those who were run together are replayed together.
     pub fn steps_of(&mut self, respondents: &[Respondent]) -> Vec<Vec<Step>> {
         let mut order: Vec<usize> = (0..respondents.len()).collect();
         order.sort_by_key(|&nth| respondents[nth].id());
         let mut steps = vec![Vec::new(); respondents.len()];
-        for same in order.chunk_by(|&one, &other| respondents[one].id() == respondents[other].id())
-        {
+        let run_of = |nth: usize| (respondents[nth].level, respondents[nth].run);
+        for same in order.chunk_by(|&one, &other| run_of(one) == run_of(other)) {
             let goals = same.iter().flat_map(|&nth| respondents[nth].goal.holds.iter().copied());
-            let (circuit, batch) = self.replay(&respondents[same[0]], goals);
+            let lanes = same.iter().fold(0, |lanes, &nth| lanes | 1 << respondents[nth].lane);
+            let (level, run) = run_of(same[0]);
+            let Level { circuit, pool, .. } = &mut self.levels[level];
+            let batch = pool.replay(circuit, run, lanes, goals);
             for &nth in same {
                 steps[nth] = deciding_steps(
                     circuit,

@@ -32,7 +32,7 @@ use crate::trace::{Interviewer, Trace};
 /// The outcome of an interview for which no jump names one.
 pub const COMPLETE: &str = "complete";
 /// Steps for counting routes.
-const BUDGET: usize = 12_000_000;
+const BUDGET: usize = 6_000_000;
 
 #[derive(Clone, Debug)]
 pub struct Options<'a> {

@@ -43,7 +43,7 @@ pub fn expected_routes(form: &Questionnaire, options: &Options<'_>) -> Vec<FxHas
 }
 
 /// Steps for counting routes. `stats` takes more, and so may have tighter bounds.
-const BUDGET: usize = 1_500_000;
+const BUDGET: usize = 1_000_000;
 
 /// `None` where the interview jumps back, since data shows only the end of such a route.
 pub fn feasible_routes(form: &Questionnaire, options: &Options<'_>) -> Option<Routes> {

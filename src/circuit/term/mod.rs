@@ -1,5 +1,6 @@
 //! One hash-consed graph of terms over the answers. The evaluator runs it and the solver encodes it.
 
+mod lookup;
 mod simplify;
 mod substitution;
 
@@ -237,6 +238,8 @@ pub struct Terms {
     leaves: Vec<Leaves>,
     texts: Vec<Arc<str>>,
     text_terms: FxHashMap<Arc<str>, Term>,
+    /// For each long list that has been searched.
+    indexes: FxHashMap<Term, Option<lookup::Index>>,
 }
 
 impl Default for Terms {
@@ -247,6 +250,7 @@ impl Default for Terms {
             leaves: Vec::new(),
             texts: Vec::new(),
             text_terms: FxHashMap::default(),
+            indexes: FxHashMap::default(),
         };
         terms.push(Node::True, Sort::Bool);
         terms.push(Node::Number(f64::NAN.to_bits()), Sort::Number);

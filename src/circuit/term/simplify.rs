@@ -203,6 +203,9 @@ impl Terms {
             Node::Compare(_, [a, b]) if a.is_blank() || b.is_blank() => Some(Term::FALSE),
             Node::Compare(Order::Less, [a, b]) if a == b => Some(Term::FALSE),
             Node::Compare(_, [a, b]) if a == b => Some(self.answered(a)),
+            Node::Compare(Order::Equal, [a, b]) => {
+                self.look_up(a, b).or_else(|| self.look_up(b, a))
+            }
             Node::Arithmetic(_, [a, b]) if a.is_blank() || b.is_blank() => Some(Term::NO_NUMBER),
             Node::Arithmetic(Arithmetic::Add, [a, b]) if self.as_number(a) == Some(0.0) => Some(b),
             Node::Arithmetic(Arithmetic::Add | Arithmetic::Subtract, [a, b])
@@ -298,6 +301,9 @@ impl Terms {
             (Function::Selected, &[list, code], _) => {
                 let plain = self.as_text(code).is_some_and(|code| !code.contains(' '));
                 let leaves = self.leaves(self.as_multiple(list).filter(|_| plain)?).clone();
+                if let Some(ticked) = self.look_up(list, code) {
+                    return Some(ticked);
+                }
                 let holds = leaves.picks().zip(leaves.codes.iter()).map(|(picked, &option)| {
                     let has_code = self.apply(Function::Selected, &[option, code]);
                     self.and(picked, has_code)
@@ -318,14 +324,7 @@ impl Terms {
         }
         let text = self.as_text(other)?;
         match *self.node(value) {
-            // Equal constants are one term, so a long list needs no text compared.
-            Node::Cases(slot, ref values)
-                if values.iter().all(|&value| self.is_constant(value)) =>
-            {
-                let equal: Vec<Term> =
-                    values.iter().map(|&value| Term::from_bool(value == other)).collect();
-                Some(self.any_case(slot, &equal))
-            }
+            Node::Cases(..) => self.look_up(value, other),
             Node::Apply(Function::Spell(ty @ (Type::Number | Type::Date)), ref number) => {
                 let number = number[0];
                 let spelt_so =

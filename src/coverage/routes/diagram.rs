@@ -6,7 +6,7 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 /// More would not stay in the processor's cache.
-const MOST_REMEMBERED: usize = 1 << 18;
+const MOST_REMEMBERED: usize = 1 << 16;
 
 /// A set of assignments. A variable is known by its level, and level 0 is tested first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -114,18 +114,16 @@ impl Diagrams {
             _ if !self.spend(1) => return Set::NONE,
             _ => {}
         }
-        let hashed = key.map(|set| set.0);
+        let hashed = [test.0, then.0, otherwise.0];
         let [a, b, c, known] = self.chosen[place(hashed, self.chosen.len())];
         if [a, b, c] == key {
             return known;
         }
-        let level = key.iter().map(|&set| self.test(set).level).fold(u32::MAX, u32::min);
-        let sides = [0, 1].map(|side| {
-            let [a, b, c] = key.map(|set| {
-                if self.test(set).level == level { self.test(set).sides[side] } else { set }
-            });
-            self.choose(a, b, c)
-        });
+        let (a, b, c) = (self.test(test), self.test(then), self.test(otherwise));
+        let level = a.level.min(b.level).min(c.level);
+        let parted = |set: Set, own: Test| if own.level == level { own.sides } else { [set; 2] };
+        let (a, b, c) = (parted(test, a), parted(then, b), parted(otherwise, c));
+        let sides = [self.choose(a[0], b[0], c[0]), self.choose(a[1], b[1], c[1])];
         let set = self.split(level, sides);
         if self.is_sound() {
             let at = place(hashed, self.chosen.len());

@@ -224,7 +224,7 @@ impl Encoder<'_, '_> {
 
     /// Does something that may be left out, unless it takes more than its share of the budget.
     fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
-        let share = (self.budget / 16).max(LEAST_SHARE);
+        let share = (self.budget / if self.is_exact { 2 } else { 16 }).max(LEAST_SHARE);
         self.diagrams.budget = share;
         let result = work(self).filter(|_| self.diagrams.is_sound());
         self.budget = self.budget.saturating_sub(share - self.diagrams.budget);

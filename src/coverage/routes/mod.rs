@@ -23,6 +23,8 @@ use encode::{Detail, Material};
 pub const OPEN_ROWS: u32 = 2;
 /// A loop whose count can be higher than this is as good as open.
 const MOST_ROWS: u32 = 100;
+/// With a smaller budget, there is no hope of taking everything into account.
+const STEPS_PER_SLOT: usize = 1_000;
 
 /// A number of routes, which may outgrow 64 bits.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -110,13 +112,18 @@ impl<'f> Unrolled<'f> {
         let counted = |count: BigUint, is_exact: bool| {
             if is_exact && !has_revisits { Count::Exact(count) } else { Count::AtMost(count) }
         };
-        let material = Material::new(circuit, script);
+        let (material, size) = (Material::new(circuit, script), circuit.slots.len());
         let all: Vec<Term> = shown.iter().map(|showing| showing.when).collect();
-        let mut whole = RouteSet::new(circuit, &material, &all, Detail::Everything, budget / 3);
-        if !whole.is_exact {
-            let plain = RouteSet::new(circuit, &material, &all, Detail::Conditions, budget / 3);
-            whole = std::cmp::min_by_key(whole, plain, RouteSet::count);
-        }
+        let mut set = |detail| RouteSet::new(circuit, &material, &all, detail, budget / 3);
+        // Where the sweep must forget, hard checks cost more than they tell.
+        let detailed = (size * STEPS_PER_SLOT <= budget).then(|| set(Detail::Everything));
+        let mut whole = match detailed {
+            Some(detailed) if detailed.is_swept => detailed,
+            Some(detailed) => {
+                std::cmp::min_by_key(detailed, set(Detail::Conditions), RouteSet::count)
+            }
+            None => set(Detail::Conditions),
+        };
         let share = budget / 3 / sections.len().max(1);
         let sections = sections.iter().map(|&id| {
             let own = within(id);

@@ -15,6 +15,8 @@ pub struct RouteSet {
     /// The conditions that make a route, by level.
     gates: Vec<(u32, Term)>,
     count: BigUint,
+    /// The sweep forgot nothing.
+    pub(super) is_swept: bool,
     /// It holds no others.
     pub is_exact: bool,
 }
@@ -31,9 +33,9 @@ impl RouteSet {
             encode(circuit, material, shown, detail, budget / 4);
         diagrams.budget = budget;
         let levels: Vec<u32> = gates.iter().map(|&(level, _)| level).collect();
-        let (routes, is_swept) = sweep(&mut diagrams, constraints, &levels);
+        let (routes, is_swept) = sweep(&mut diagrams, constraints, &levels, is_exact);
         let count = count(&diagrams, routes, &gates);
-        Self { diagrams, routes, gates, count, is_exact: is_exact && is_swept }
+        Self { diagrams, routes, gates, count, is_swept, is_exact: is_exact && is_swept }
     }
 
     pub fn count(&self) -> BigUint {

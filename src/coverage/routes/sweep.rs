@@ -30,8 +30,13 @@ struct Sweep<'a> {
 }
 
 /// The values of `gates`, which are in order, that some constraints allow, and whether it is those
-/// only.
-pub fn sweep(diagrams: &mut Diagrams, constraints: Vec<Set>, gates: &[u32]) -> (Set, bool) {
+/// only. While the result can still be exact, a step may spend most of the budget.
+pub fn sweep(
+    diagrams: &mut Diagrams,
+    constraints: Vec<Set>,
+    gates: &[u32],
+    are_exact: bool,
+) -> (Set, bool) {
     let mut budget = diagrams.budget;
     let (steps, mut readers) = (steps(diagrams, constraints, gates), FxHashMap::default());
     for (nth, step) in steps.iter().enumerate() {
@@ -42,23 +47,25 @@ pub fn sweep(diagrams: &mut Diagrams, constraints: Vec<Set>, gates: &[u32]) -> (
     let mut sweep = Sweep { diagrams, readers, states: vec![Set::ALL], layers: Vec::new() };
     let mut is_exact = true;
     for (nth, step) in steps.iter().enumerate() {
-        let share = (budget / (2 + (steps.len() - nth) / 3)).max(LEAST_SHARE);
-        sweep.diagrams.budget = 8 * share;
+        let (rivals, leeway) =
+            if is_exact && are_exact { (2, 1) } else { (2 + (steps.len() - nth) / 3, 5) };
+        let share = (budget / rivals).max(LEAST_SHARE);
+        sweep.diagrams.budget = leeway * share;
         let is_taken = sweep.take(nth, step);
-        let spent = 8 * share - sweep.diagrams.budget;
+        let mut spent = leeway * share - sweep.diagrams.budget;
+        is_exact &= is_taken && spent <= share;
         if !is_taken {
             sweep.start_afresh(step.gate);
         } else if spent > share {
-            sweep.thin(nth, share as f64 / spent as f64);
+            spent += sweep.thin(nth, share as f64 / spent as f64);
         }
-        is_exact &= spent <= share;
         budget = budget.saturating_sub(spent);
     }
     (sweep.routes(), is_exact)
 }
 
 /// What a step may spend even when the budget has run out.
-const LEAST_SHARE: usize = 50;
+const LEAST_SHARE: usize = 25;
 
 fn steps(diagrams: &mut Diagrams, mut constraints: Vec<Set>, gates: &[u32]) -> Vec<Step> {
     // What is done here is in proportion to the constraints, which have been paid for.
@@ -136,12 +143,12 @@ impl Sweep<'_> {
         self.go_on(gate, vec![Set::ALL; 2 * self.states.len()]);
     }
 
-    /// Forgets variables until less than a share of the states' size is left.
-    fn thin(&mut self, nth: usize, share: f64) {
+    /// Forgets variables until less than a share of the states' size is left. Gives the steps that took.
+    fn thin(&mut self, nth: usize, share: f64) -> usize {
         let mut states = self.states.clone();
         let size = |diagrams: &Diagrams, states: &[Set]| diagrams.parts(states).len();
         let before = size(self.diagrams, &states);
-        self.diagrams.budget = 40 * before;
+        self.diagrams.budget = 20 * before;
         while size(self.diagrams, &states) > (before as f64 * share * 0.7) as usize + 2 {
             let mut levels = self.diagrams.levels(&states);
             levels.sort_by_key(|level| {
@@ -152,10 +159,12 @@ impl Sweep<'_> {
             levels.sort_unstable();
             states = self.diagrams.forget_some(&states, &levels);
             if !self.diagrams.is_sound() {
-                return self.start_afresh(None);
+                self.start_afresh(None);
+                return 20 * before;
             }
         }
         self.go_on(None, states.into_iter().flat_map(|state| [state, Set::NONE]).collect());
+        20 * before - self.diagrams.budget
     }
 
     fn routes(self) -> Set {

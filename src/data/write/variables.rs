@@ -75,6 +75,8 @@ pub struct Describer<'a, 'f> {
     beside: &'a Beside,
     /// Questions that a formula can write to, and so may hold anything.
     written: FxHashSet<ItemId>,
+    /// By item: the missing codes of other questions that a computed value may pass on.
+    passed_on: Vec<Vec<&'a str>>,
 }
 
 impl<'a, 'f> Describer<'a, 'f> {
@@ -84,7 +86,14 @@ impl<'a, 'f> Describer<'a, 'f> {
             model::Kind::Question(question) => question.locked.as_ref().map(|_| id),
             _ => None,
         });
-        Self { circuit, conventions, beside, written: written.collect() }
+        let written: FxHashSet<ItemId> = written.collect();
+        let passed_on = circuit.form.items().map(|(id, item)| {
+            let is_copy = item.question().is_none() || written.contains(&id);
+            let cells = circuit.cells_of[id.index()].iter().filter(|_| is_copy);
+            let codes = circuit.terms.cone(cells.map(|&cell| circuit.cell(cell).value.code), 0);
+            codes.into_iter().filter_map(|term| circuit.terms.as_text(term)).collect()
+        });
+        Self { circuit, conventions, beside, passed_on: passed_on.collect(), written }
     }
 
     pub fn variable(&self, table: &Table, field: &Field) -> Variable {
@@ -140,12 +149,7 @@ impl<'a, 'f> Describer<'a, 'f> {
         values.extend(unasked.chain(blank.map(|code| labelled(code, "Left blank", true))));
         let mut seen = FxHashSet::default();
         values.retain(|one| seen.insert(one.value.clone()));
-        // A computed value may pass on another question's missing code.
-        let cells = self.circuit.cells_of[id.index()].iter().map(|&cell| self.circuit.cell(cell));
-        let is_copy = item.question().is_none() || self.written.contains(&id);
-        let terms = &self.circuit.terms;
-        let passed_on = terms.cone(cells.filter(|_| is_copy).map(|cell| cell.value.code), 0);
-        let passed_on = passed_on.into_iter().filter_map(|term| terms.as_text(term));
+        let passed_on = self.passed_on[id.index()].iter().copied();
         let kind = kind.widened_for(values.iter().map(|one| &*one.value).chain(passed_on));
         Variable { name: field.name.clone(), kind, label, values, is_closed, item: Some(id) }
     }

@@ -8,8 +8,10 @@ use std::ops::Not;
 
 use crate::sample::Dice;
 
-/// After this many conflicts a search goes on with fewer wishes.
-const MOST_CONFLICTS: u32 = 1_500;
+/// Rather than undo more decisions than this, a search undoes just the last.
+const FAR: usize = 100;
+/// After this many conflicts, and one for each wish, a search goes on with fewer wishes.
+const MOST_CONFLICTS: usize = 1_500;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Literal(u32);
@@ -51,6 +53,8 @@ struct Variable {
     /// If it holds, one of these must.
     options: Vec<Literal>,
     is_seen: bool,
+    /// Its reason was complete at an earlier level than its own.
+    is_late: bool,
 }
 
 /// Its first two literals are watched.
@@ -88,6 +92,8 @@ pub struct Search {
     /// As it stood before each decision.
     levels: Vec<Progress>,
     progress: Progress,
+    /// Learnt to hold always, while it was too costly to start again.
+    certainties: Vec<Literal>,
     is_hopeless: bool,
     /// The literals that have been assigned so far, as a measure of work.
     pub effort: u64,
@@ -109,6 +115,7 @@ impl Search {
             groups,
             options,
             is_seen: false,
+            is_late: false,
         });
         self.holds.extend([false, false]);
         self.watches.extend([Vec::new(), Vec::new()]);
@@ -175,7 +182,8 @@ impl Search {
     fn assign(&mut self, literal: Literal, reason: Reason) {
         self.holds[literal.0 as usize] = true;
         let variable = &mut self.variables[literal.variable()];
-        (variable.level, variable.reason) = (self.levels.len() as u32, reason);
+        (variable.level, variable.reason, variable.is_late) =
+            (self.levels.len() as u32, reason, false);
         self.trail.push(literal);
         self.effort += 1;
     }
@@ -197,13 +205,16 @@ impl Search {
     /// Gives false if not even the demands that always hold can be met.
     pub fn solve(&mut self, mut wishes: &[&Wish], dice: &mut Dice) -> bool {
         self.backtrack(0);
+        for certainty in std::mem::take(&mut self.certainties) {
+            self.add(vec![certainty]);
+        }
         (self.progress.wish, self.progress.chosen) = (0, 0);
-        let mut conflicts = 0;
+        let (mut conflicts, most_conflicts) = (0, MOST_CONFLICTS + wishes.len());
         while !self.is_hopeless {
             if let Some(conflict) = self.propagate() {
                 self.learn(conflict);
                 conflicts += 1;
-                if conflicts % MOST_CONFLICTS == 0 {
+                if conflicts % most_conflicts == 0 {
                     if wishes.is_empty() {
                         return false;
                     }
@@ -345,12 +356,17 @@ impl Search {
     fn assert(&mut self, literal: Literal, mut unless: Vec<Literal>) {
         unless.iter().for_each(|other| self.variables[other.variable()].is_seen = false);
         unless.sort_by_key(|other| std::cmp::Reverse(self.variables[other.variable()].level));
-        self.backtrack(
-            unless.first().map_or(0, |other| self.variables[other.variable()].level as usize),
-        );
+        let due = unless.first().map_or(0, |other| self.variables[other.variable()].level as usize);
+        let is_late = due + FAR < self.levels.len() && !self.variables[literal.variable()].is_late;
+        self.backtrack(if is_late { self.levels.len() - 1 } else { due });
+        if is_late && unless.is_empty() {
+            self.certainties.push(literal);
+            unless.push(Literal::FALSE);
+        }
         unless.insert(0, literal);
         let reason =
             if unless.len() > 1 { Reason::Clause(self.watch(unless)) } else { Reason::Decided };
         self.assign(literal, reason);
+        self.variables[literal.variable()].is_late = is_late;
     }
 }
