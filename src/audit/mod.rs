@@ -10,6 +10,8 @@ mod case;
 mod compare;
 mod count;
 mod day;
+// The tests take interviews through it.
+#[cfg_attr(not(feature = "internals"), allow(dead_code))]
 mod enter;
 mod faults;
 mod hints;
@@ -23,6 +25,7 @@ mod unreached;
 mod violation;
 
 pub use count::{Route, Routes, SectionRoutes, Taken};
+#[cfg(feature = "internals")]
 pub use enter::{Entered, enter};
 pub use observe::{Observed, observe};
 pub use violation::{Group, Kind, Stratum, Violation};

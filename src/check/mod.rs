@@ -10,7 +10,7 @@ mod operands;
 mod rules;
 mod witnesses;
 
-pub use rules::{Documentation, documentation};
+pub use rules::documentation;
 pub use witnesses::Witnesses;
 
 use crate::circuit::{Purpose, Setting, Today};

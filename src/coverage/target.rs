@@ -155,6 +155,7 @@ impl Target {
     }
 
     /// Whether an interview meets it.
+    #[cfg(feature = "internals")]
     pub fn term(&self, circuit: &mut Circuit<'_>) -> Term {
         let ways: Vec<Term> =
             self.ways(circuit).into_iter().map(|way| circuit.terms.all(way)).collect();

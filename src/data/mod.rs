@@ -7,7 +7,7 @@ mod table;
 pub mod write;
 
 pub use conventions::{Arrangement, Conventions, MissingCodes};
-pub use layout::{Column, Layout};
+pub use layout::Layout;
 pub use reading::{
     Chunk, Cleaner, DataFile, Dataset, DateOrder, DecimalMark, Place, ReadingOptions, RowKey, Rows,
     dates_spelt, instrument_name, numbers_spelt, words_key,

@@ -14,9 +14,9 @@ mod source;
 mod starter;
 mod wary;
 
-pub use job::{BREAK_OFF_COLUMN, Delivery, Job, STARTED_COLUMN};
+pub use job::{Delivery, Job};
 pub use sample_file::SampleFile;
-pub use shares::{Deviation, Difference, Why};
+pub use shares::{Deviation, Why};
 pub use source::Source;
 pub use starter::starting_profile;
 pub use wary::Unlisted;

@@ -1,7 +1,5 @@
 //! The state of 64 interviews.
 
-use std::sync::Arc;
-
 use super::operation::{Operation, Registers, Wire};
 use super::{LANES, Lanes, each_lane, has_lane};
 use crate::circuit::{Circuit, Datum, Node, SlotId, Sort, Term, Terms};
@@ -307,10 +305,6 @@ impl Batch {
         } else {
             self.texts(term)[lane]
         }
-    }
-
-    pub fn constant_texts(&self) -> &[Arc<str>] {
-        &self.registers.constants
     }
 
     pub fn value<'a>(&'a self, terms: &'a Terms, term: Term, lane: usize) -> Value<'a> {

@@ -19,7 +19,6 @@ pub mod stats;
 
 use numbers::{percent, thousands};
 pub use snippet::{Style, read_error};
-pub use spreadsheet::Spreadsheet;
 
 /// "1 question", "2 questions".
 pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {

@@ -6,7 +6,7 @@ mod entries;
 mod evidence;
 pub mod words;
 
-pub use entries::{Answer, Counts, Entry};
+pub use entries::Entry;
 
 use crate::audit::{Audit, SectionRoutes, Taken};
 use crate::check::Checked;
@@ -50,7 +50,6 @@ pub struct Report<'a> {
 
 #[derive(Clone, Debug)]
 pub struct SectionCoverage {
-    pub item: ItemId,
     pub title: String,
     /// How many sections are around it.
     pub depth: usize,
@@ -60,8 +59,7 @@ pub struct SectionCoverage {
 }
 
 /// The criteria that a report shows.
-pub const CRITERIA: [Criterion; 3] =
-    [Criterion::Questions, Criterion::Answers, Criterion::Branches];
+pub const CRITERIA: [Criterion; 3] = Criterion::ALL;
 
 impl<'a> Report<'a> {
     /// With `within`, the chart and the entries are those of one section.
@@ -102,13 +100,7 @@ fn sections(evidence: &Evidence<'_>) -> Vec<SectionCoverage> {
             shares[nth].feasible +=
                 usize::from(matches!(tally.status, Status::Covered | Status::Gap));
         }
-        SectionCoverage {
-            item: id,
-            title: words::title(&form[id]),
-            depth,
-            shares,
-            routes: taken.clone(),
-        }
+        SectionCoverage { title: words::title(&form[id]), depth, shares, routes: taken.clone() }
     };
     sections.map(section).collect()
 }

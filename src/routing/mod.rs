@@ -6,4 +6,4 @@ mod graph;
 
 pub use dependencies::Dependencies;
 pub use gates::{Gate, Gates};
-pub use graph::{Edge, Place, RoutingGraph};
+pub use graph::{Place, RoutingGraph};

@@ -20,7 +20,6 @@ mod spread;
 mod texts;
 mod walk;
 
-pub use choices::{TickRates, Weights};
 pub use dice::{Dice, mix};
 pub use odds::{Odds, USUAL_RATES};
 pub use pin::{Course, Pin, Preset};

@@ -29,7 +29,7 @@ use std::collections::BTreeMap;
 
 use level::{Aim, Finding, Level};
 pub use query::Reason;
-pub use witness::{route, step};
+pub use witness::step;
 
 use crate::circuit::{Cause, Circuit, Moment, Purpose, Setting, SlotId, Term};
 use crate::interview::{Batch, LANES, Lanes, each_lane, has_lane};
@@ -87,9 +87,8 @@ pub struct Respondent {
     pub level: usize,
     run: usize,
     pub lane: usize,
-    /// The goal that they meet, and its place among those that were given.
+    /// The goal that they meet.
     pub goal: Goal,
-    pub nth: usize,
     /// The first moment that they do not get past.
     pub stop: Moment,
 }
@@ -105,7 +104,6 @@ impl Respondent {
 #[derive(Clone, Debug)]
 pub struct Proof {
     pub level: usize,
-    pub goals: Vec<Goal>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -279,19 +277,18 @@ impl<'f> Solver<'f> {
         outgrown: &mut Vec<Option<ItemId>>,
     ) -> Outcome {
         let Level { circuit, pool, .. } = &self.levels[level];
-        let found = |pool: &pool::Pool, nth: usize, goal: &Goal, run, lane| {
+        let found = |pool: &pool::Pool, goal: &Goal, run, lane| {
             Outcome::Found(Respondent {
                 level,
                 run,
                 lane,
                 goal: goal.clone(),
-                nth,
                 stop: pool.stop(run, lane),
             })
         };
-        for (nth, goal) in goals.iter().enumerate() {
+        for goal in &goals {
             if let Some((run, lanes)) = pool.meeting(circuit, goal).next() {
-                return found(pool, nth, goal, run, lanes.trailing_zeros() as usize);
+                return found(pool, goal, run, lanes.trailing_zeros() as usize);
             }
         }
         let (this, mut doubt) = (&mut self.levels[level], None);
@@ -311,7 +308,7 @@ impl<'f> Solver<'f> {
                 continue;
             }
             match this.search(&goal, aim) {
-                Finding::Found(run, lane) => return found(&this.pool, nth, &goals[nth], run, lane),
+                Finding::Found(run, lane) => return found(&this.pool, &goals[nth], run, lane),
                 Finding::Impossible(_) => {}
                 Finding::Sketch(_) => return Outcome::Undecided(Doubt::Opaque),
                 Finding::TooShallow(loops) => {
@@ -322,7 +319,7 @@ impl<'f> Solver<'f> {
                 Finding::Undecided(why) => return Outcome::Undecided(why),
             }
         }
-        doubt.map_or(Outcome::Impossible(Proof { level, goals }), Outcome::Undecided)
+        doubt.map_or(Outcome::Impossible(Proof { level }), Outcome::Undecided)
     }
 
     /// Prepares for many goals of the first unrolling. An interview costs as much as the questionnaire
@@ -402,7 +399,6 @@ impl<'f> Solver<'f> {
             run,
             lane,
             goal: goal.clone(),
-            nth: 0,
             stop: stop(lane),
         })
     }

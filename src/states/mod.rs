@@ -12,7 +12,7 @@ mod outlook;
 mod reduce;
 mod uses;
 
-pub use domain::{Answer, Candidate, Domain, domains, pieces};
+pub use domain::{Answer, Domain, domains, pieces};
 pub use uses::{Uses, keeps_classes};
 
 use std::collections::BinaryHeap;

@@ -241,11 +241,6 @@ impl<'f> Counter<'f> {
     }
 }
 
-/// The route counts alone.
-pub fn routes<'f>(form: &'f Questionnaire, options: &Options<'f>) -> Routes {
-    Counter::new(form, options).routes()
-}
-
 pub fn stats<'f>(form: &'f Questionnaire, options: &Options<'f>) -> Stats {
     let mut counter = Counter::new(form, options);
     let (routes, graph) = (counter.routes(), RoutingGraph::new(form));

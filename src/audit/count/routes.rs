@@ -70,7 +70,6 @@ pub struct Taken {
 #[derive(Clone, Debug)]
 pub struct Route {
     pub count: u64,
-    pub first_row: u64,
     /// In document order, once for each row of a loop.
     pub items: Vec<ItemId>,
 }
@@ -259,12 +258,12 @@ impl RouteCounter {
         let mut tracked: Vec<Tracked> = tracker.0.into_values().collect();
         tracked.sort_by_key(|route| (std::cmp::Reverse(route.count), route.first_row));
         let commonest =
-            tracked.into_iter().take(COMMONEST).map(|Tracked { count, first_row, asked }| {
+            tracked.into_iter().take(COMMONEST).map(|Tracked { count, asked, .. }| {
                 let stretches = self.keys.stretches.iter().zip(asked).filter(|&(_, asked)| asked);
                 let mut items: Vec<ItemId> =
                     stretches.flat_map(|(stretch, _)| stretch.items.clone()).collect();
                 items.sort_unstable();
-                Route { count, first_row, items }
+                Route { count, items }
             });
         Routes {
             whole,
