@@ -1,15 +1,16 @@
 //! Auditing rows against generating them, and its memory as the rows grow.
 
-use crate::timing::{CONSENTING, WHO, command, megabytes, seconds};
+use crate::corpus::{CONSENTING, who};
+use crate::timing::{command, cost, seconds};
 
 pub fn run() {
     let folder = tempfile::tempdir().unwrap();
     let generate = |rows: &str| {
-        let mut generate = command(folder.path(), "generate", WHO);
+        let mut generate = command(folder.path(), "generate", &who());
         generate.args(CONSENTING).args(["-n", rows, "-o", "rows.csv"]);
         generate
     };
-    let mut audit = command(folder.path(), "audit", WHO);
+    let mut audit = command(folder.path(), "audit", &who());
     audit.arg("rows.csv");
     let [generating, auditing] = seconds([&mut generate("100000"), &mut audit]);
     println!(
@@ -18,8 +19,7 @@ pub fn run() {
     );
     for rows in ["100000", "1000000"] {
         assert!(generate(rows).status().unwrap().success());
-        if let Some(peak) = megabytes(&mut audit) {
-            println!("audit of {rows} rows: {peak} MB");
-        }
+        let peak = cost(&mut audit, f64::INFINITY).unwrap().megabytes;
+        println!("audit of {rows} rows: {peak:.0} MB");
     }
 }

@@ -3,9 +3,10 @@
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
+use crate::timing::PROGRAM;
+
 pub fn run() {
-    let program = env!("CARGO_BIN_EXE_routeproof");
-    let mut run = Command::new(program);
+    let mut run = Command::new(PROGRAM);
     run.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/questionnaires")).stdout(Stdio::null());
     run.args([
         "run",
@@ -17,7 +18,7 @@ pub fn run() {
         "--seed",
         "1",
     ]);
-    run.arg("--driver").arg(format!("{program} play marital.xml --protocol"));
+    run.arg("--driver").arg(format!("{PROGRAM} play marital.xml --protocol"));
     let start = Instant::now();
     assert!(run.status().unwrap().success());
     println!("500,000 marital interviews: {:.1} s", start.elapsed().as_secs_f64());

@@ -1,15 +1,12 @@
 //! Generating rows against polars merely writing them and JavaRosa making them, and the cost of a
 //! cell in each file format and questionnaire.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use crate::timing::{CONSENTING, WHO, command, megabytes};
-
-fn shared(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(path)
-}
+use crate::corpus::{CONSENTING, FORMATS, forms, name, shared, who};
+use crate::timing::{Cost, command, cost};
 
 /// The number that a command prints after some words.
 fn figure(command: &mut Command, after: &str) -> f64 {
@@ -20,8 +17,8 @@ fn figure(command: &mut Command, after: &str) -> f64 {
 
 /// The shortest of some runs in seconds, and the columns. Each writes into an empty folder, as
 /// polars does: replacing a file makes some file systems wait for the disk.
-fn time(form: &str, rows: u32, options: &[&str]) -> (f64, f64) {
-    let runs = (0..5).map(|_| {
+fn time(form: &Path, rows: u32, runs: usize, options: &[&str]) -> (f64, f64) {
+    let runs = (0..runs).map(|_| {
         let folder = tempfile::tempdir().unwrap();
         let mut generate = command(folder.path(), "generate", form);
         generate.args(["-n", &rows.to_string(), "-o", "rows"]).args(options);
@@ -34,8 +31,8 @@ fn time(form: &str, rows: u32, options: &[&str]) -> (f64, f64) {
 
 pub fn run() {
     let folder = tempfile::tempdir().unwrap();
-    let who = |rows: &str, output: &str| {
-        let mut generate = command(folder.path(), "generate", WHO);
+    let generate = |rows: &str, output: &str| {
+        let mut generate = command(folder.path(), "generate", &who());
         generate.args(CONSENTING).args(["-n", rows, "-o", output]);
         generate
     };
@@ -44,38 +41,35 @@ pub fn run() {
         reference.current_dir(folder.path());
         reference
     };
-    assert!(who("100000", "rows.csv").status().unwrap().success());
-    let (ours, _) = time(WHO, 100_000, &CONSENTING);
-    let polars = figure(reference().args(["write", "rows.csv"]), "wall=");
+    assert!(generate("100000", "rows.csv").status().unwrap().success());
+    let (ours, _) = time(&who(), 100_000, 9, &CONSENTING);
+    let polars = (0..3).map(|_| figure(reference().args(["write", "rows.csv"]), "wall="));
+    let polars = polars.fold(f64::INFINITY, f64::min);
     println!("100,000 WHO rows: {ours:.3} s, polars {polars:.3} s, ratio {:.2}", ours / polars);
 
     let (mut walk, start) = (reference(), Instant::now());
-    walk.args(["-Dpin.Id10013=yes", "walk"]).arg(shared("corpus").join(WHO));
+    walk.args(["-Dpin.Id10013=yes", "walk"]).arg(who());
     assert!(walk.args(["300", "walked.csv"]).output().unwrap().status.success());
     let theirs = start.elapsed().as_secs_f64() / 300.0;
     println!("per row: 1/{:.0} of JavaRosa's time", theirs / (ours / 1e5));
 
     for rows in ["100000", "10000000"] {
-        let start = Instant::now();
-        let peak = megabytes(&mut who(rows, "/dev/null")).unwrap_or_default();
-        println!("{rows} rows, not kept: {:.2} s, {peak} MB", start.elapsed().as_secs_f64());
+        let Cost { seconds, megabytes } =
+            cost(&mut generate(rows, "/dev/null"), f64::INFINITY).unwrap();
+        println!("{rows} rows, not kept: {seconds:.2} s, {megabytes:.0} MB");
     }
 
     println!("\n{:46}ns per cell", "");
-    let show = |name: &str, form: &str, rows: u32, options: &[&str]| {
-        let (taken, columns) = time(form, rows, options);
+    let show = |name: &str, form: &Path, rows: u32, options: &[&str]| {
+        let (taken, columns) = time(form, rows, 2, options);
         println!("{name:46}{:11.1}", 1e9 * taken / (f64::from(rows) * columns));
     };
     let formats =
         [("csv", 50_000), ("jsonl", 20_000), ("parquet", 50_000), ("xlsx", 5_000), ("odk", 5_000)];
     for (format, rows) in formats {
-        show(format, WHO, rows, &[&CONSENTING[..], &["--to", format]].concat());
+        show(format, &who(), rows, &[&CONSENTING[..], &["--to", format]].concat());
     }
-    for kind in ["xforms", "redcap", "ddi", "limesurvey"] {
-        let files = shared("corpus").join(kind).read_dir().unwrap();
-        let names = files.map(|file| format!("{kind}/{}", file.unwrap().file_name().display()));
-        let mut forms: Vec<String> = names.filter(|name| !name.ends_with(".records.csv")).collect();
-        forms.sort();
-        forms.iter().for_each(|form| show(form, form, 10_000, &["--seed", "1"]));
+    for form in FORMATS.into_iter().flat_map(forms) {
+        show(&name(&form), &form, 10_000, &["--seed", "1"]);
     }
 }

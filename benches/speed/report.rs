@@ -1,12 +1,13 @@
 //! A whole report, with its simulated respondents, against generating those alone.
 
-use crate::timing::{CONSENTING, WHO, command, seconds};
+use crate::corpus::{CONSENTING, who};
+use crate::timing::{command, seconds};
 
 pub fn run() {
     let folder = tempfile::tempdir().unwrap();
     let [mut generate, mut report] =
         [("generate", "rows.csv"), ("report", "page.html")].map(|(name, file)| {
-            let mut command = command(folder.path(), name, WHO);
+            let mut command = command(folder.path(), name, &who());
             command.args(CONSENTING).args(["-n", "100000", "-o", file]);
             command
         });

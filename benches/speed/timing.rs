@@ -4,20 +4,22 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+pub const PROGRAM: &str = env!("CARGO_BIN_EXE_routeproof");
 const ROUNDS: usize = 7;
 
-pub const WHO: &str = "xforms/who-va-2022.xml";
-/// Without consent, a WHO interview ends after a few questions.
-pub const CONSENTING: [&str; 6] =
-    ["--where", "Id10013 = 'yes'", "--seed", "1", "--today", "2030-01-01"];
-
-/// A subcommand on a form of the corpus, to be run in a folder.
-pub fn command(folder: &Path, subcommand: &str, form: &str) -> Command {
-    let form = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus").join(form);
-    let mut command = Command::new(env!("CARGO_BIN_EXE_routeproof"));
+/// A subcommand on a form, to be run in a folder.
+pub fn command(folder: &Path, subcommand: &str, form: &Path) -> Command {
+    let mut command = Command::new(PROGRAM);
     command.current_dir(folder).arg(subcommand).arg(form);
     command.stdout(Stdio::null()).stderr(Stdio::null());
     command
+}
+
+/// The wall time of a command that must do its job, whatever it finds.
+pub fn once(command: &mut Command) -> f64 {
+    let start = Instant::now();
+    assert!(matches!(command.status().unwrap().code(), Some(0 | 1)), "{command:?}");
+    start.elapsed().as_secs_f64()
 }
 
 /// Each command's shortest wall time in seconds. They take turns, so that load falls on all alike.
@@ -25,23 +27,36 @@ pub fn seconds<const N: usize>(mut commands: [&mut Command; N]) -> [f64; N] {
     let mut best = [f64::INFINITY; N];
     for _ in 0..ROUNDS {
         for (command, best) in commands.iter_mut().zip(&mut best) {
-            let start = Instant::now();
-            assert!(command.status().unwrap().success(), "{command:?}");
-            *best = best.min(start.elapsed().as_secs_f64());
+            *best = best.min(once(command));
         }
     }
     best
 }
 
-/// The most memory that a command was seen to hold, in megabytes. Only Linux tells.
-pub fn megabytes(command: &mut Command) -> Option<u64> {
-    let (mut child, mut peak) = (command.spawn().unwrap(), None);
-    while child.try_wait().unwrap().is_none() {
+#[derive(Clone, Copy)]
+pub struct Cost {
+    pub seconds: f64,
+    /// The most that it was seen to hold. Only Linux tells.
+    pub megabytes: f64,
+}
+
+/// `None` if the command had to be stopped after so many seconds.
+pub fn cost(command: &mut Command, patience: f64) -> Option<Cost> {
+    let (start, mut child, mut megabytes) = (Instant::now(), command.spawn().unwrap(), 0.0_f64);
+    loop {
+        let seconds = start.elapsed().as_secs_f64();
+        if let Some(status) = child.try_wait().unwrap() {
+            assert!(matches!(status.code(), Some(0 | 1)), "{command:?}");
+            return Some(Cost { seconds, megabytes });
+        } else if seconds > patience {
+            child.kill().and_then(|()| child.wait()).unwrap();
+            return None;
+        }
         let status = std::fs::read_to_string(format!("/proc/{}/status", child.id()));
         let status = status.unwrap_or_default();
         let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
-        peak = peak.max(line.and_then(|line| line.trim_end_matches("kB").trim().parse().ok()));
-        std::thread::sleep(Duration::from_millis(2));
+        let kilobytes = line.and_then(|line| line.trim_end_matches("kB").trim().parse().ok());
+        megabytes = megabytes.max(kilobytes.unwrap_or(0.0) / 1024.0);
+        std::thread::sleep(Duration::from_millis(1));
     }
-    peak.map(|kilobytes: u64| kilobytes / 1024)
 }

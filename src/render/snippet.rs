@@ -53,8 +53,7 @@ impl SourceCode for Excerpts<'_> {
             || source.file.to_string(),
             |(sheet, cell)| format!("{}, sheet {sheet}, cell {cell}", source.file),
         );
-        let (shown, column) =
-            (text[from..to].trim_end_matches('\r'), source.column_at(start));
+        let (shown, column) = (text[from..to].trim_end_matches('\r'), source.column_at(start));
         Ok(Box::new(MietteSpanContents::new_named(
             name,
             shown.as_bytes(),

@@ -1,5 +1,6 @@
 //! `audit` measures a plan's rows as `plan` does, and counts routes as `stats` does.
 
+use calamine::Reader;
 use routeproof::circuit::{Purpose, Setting, Today};
 use routeproof::coverage::routes::{Count, Unrolled, sections};
 use routeproof::solve::Solver;
@@ -104,4 +105,34 @@ fn a_smaller_budget_only_loosens_the_bound_on_routes() {
         bounds[0] > 4_096_u32.into() && bounds.iter().all(|most| *most >= 4_096_u32.into()),
         "{bounds:?}"
     );
+}
+
+#[test]
+fn given_data_and_the_plan_for_the_rest_cover_everything_between_them() {
+    let pilot = "age,job,pay,pets,seen\n30,1,900,cat,2025-01-01\n";
+    let folder = Folder::with(&[("form.xml", &native(VISIT)), ("pilot.csv", pilot)]);
+    let covered =
+        |data| folder.json(&format!("audit form.xml {data}"))["coverage"]["answers"].clone();
+    let rest = folder.json("plan form.xml --cover answers --given pilot.csv -o rest.csv");
+    assert_eq!(rest["covered_already"], covered("pilot.csv")["covered"]);
+    let both = folder.read("rest.csv") + "99,30,1,900,10800,cat,2025-01-01\n";
+    std::fs::write(folder.path("both.csv"), both).unwrap();
+    assert_eq!(covered("both.csv"), rest["criteria"]["answers"]);
+    assert_ne!(covered("rest.csv"), rest["criteria"]["answers"]);
+}
+
+#[test]
+fn the_script_in_a_workbook_has_every_step_and_a_formula_stays_text() {
+    let items = r#"<question name="a" type="single"><text>=1+1</text>
+        <choice code="1">Yes</choice><choice code="2">No</choice></question>"#;
+    let folder = Folder::with(&[("form.xml", &native(items))]);
+    folder.succeed("plan form.xml --cover answers -o script.xlsx");
+    let mut book = calamine::open_workbook_auto(folder.path("script.xlsx")).unwrap();
+    let sheet = book.worksheet_range_at(0).unwrap().unwrap();
+    let steps: Vec<String> = sheet.rows().skip(1).map(|row| format!("{row:?}")).collect();
+    assert!(
+        steps.len() == 2 && steps.iter().all(|step| step.contains(r#"String("=1+1")"#)),
+        "{steps:?}"
+    );
+    assert!(["Yes", "No"].iter().all(|label| steps.concat().contains(label)), "{steps:?}");
 }
