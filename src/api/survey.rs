@@ -13,8 +13,9 @@ use crate::model::{Expr, Profile, Questionnaire, calendar};
 use crate::read::{self, ReadError, ReadOptions};
 use crate::render;
 
-/// Expressions and chains of calculations are walked recursively.
-const STACK: usize = 256 << 20;
+/// Chains of calculations are walked recursively. The longest that `docs/limits.md` allows takes
+/// about 70 MB, and four times as much without optimisation.
+const STACK: usize = if cfg!(debug_assertions) { 384 << 20 } else { 128 << 20 };
 
 /// What holds for every job on a [`Survey`].
 #[derive(Clone, Debug, Default, Args)]

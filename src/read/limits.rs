@@ -16,7 +16,7 @@ pub const NESTING: usize = 200;
 /// Each `+` of a long sum is a level; `and` and `or` are not.
 pub const EXPRESSION_DEPTH: usize = 500;
 /// The depths of calculations that each read the next, added up.
-pub const CHAIN_DEPTH: u64 = 100_000;
+pub const CHAIN_DEPTH: usize = 120_000;
 /// That a loop states as its maximum.
 pub const PASSES: u32 = 10_000;
 /// Counting an item once for each row of the loops around it.

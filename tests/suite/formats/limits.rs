@@ -127,10 +127,25 @@ fn chain(length: usize, step: &str) -> String {
 
 #[test]
 fn calculations_may_read_each_other_in_a_long_chain_but_not_without_end() {
-    assert_works(chain(20_000, "C + 1"), &["generate -n 2"]);
+    assert_works(chain(23_990, "C + 1"), &["generate -n 2"]);
     let deep = format!("C{}", " + 1".repeat(400));
-    assert_works(chain(245, &deep), &["check", "generate -n 2"]);
-    assert_refused(chain(255, &deep), "chain of calculations");
+    assert_works(chain(296, &deep), &["generate -n 2"]);
+    assert_refused(chain(298, &deep), "chain of calculations");
+    assert_refused(chain(30_000, "C"), "chain of calculations");
+    let rounds = |item: String| {
+        native(&format!(
+            "<compute name='t' value='0'/><loop name='l' count='999' max='999'>{item}</loop>"
+        ))
+    };
+    assert_refused(
+        rounds(format!("<set name='t' value='{}'/>", deep.replace('C', "t"))),
+        "chain of calculations",
+    );
+    let earlier = deep.replace('C', "c[index(l) - 1]");
+    assert_refused(
+        rounds(format!("<compute name='c' value='{earlier}'/>")),
+        "chain of calculations",
+    );
 }
 
 #[test]

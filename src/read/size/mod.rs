@@ -1,12 +1,10 @@
 //! Measures a questionnaire before any job unfolds it: a short file can describe a vast interview.
 
-use petgraph::algo::kosaraju_scc;
-use petgraph::graph::{DiGraph, NodeIndex};
+mod chains;
 
 use super::{ReadError, limits};
-use crate::model::{
-    Arithmetic, Evaluation, Expr, ExprKind, Item, ItemId, Kind, Loop, Passes, Questionnaire, Site,
-};
+use crate::model::{Arithmetic, Expr, ExprKind, ItemId, Loop, Passes, Questionnaire};
+use chains::Chains;
 
 /// The rows that data has for a loop with no stated maximum: by itself, and inside another.
 const OPEN_ROWS: [f64; 2] = [10.0, 5.0];
@@ -19,14 +17,12 @@ pub fn check(form: &Questionnaire, given: &[(ItemId, u32)]) -> Result<(), ReadEr
         return Err(ReadError::of(&form.sources, finding));
     }
     let unrolled = Unrolled::of(form, given);
-    let (mut items, mut operations, mut chains) = (0.0, 0.0, Chains::new(form));
+    let (mut items, mut operations, mut chains) = (0.0, 0.0, Chains::new(form, &unrolled));
     for (id, item) in form.items() {
         let copies = unrolled.copies[id.index()];
         for (site, expr) in form.expressions(id) {
-            let mut measure = Measure { unrolled: &unrolled, operations: 0.0, reads: Vec::new() };
-            let depth = measure.depth(expr, copies);
-            operations += measure.operations;
-            chains.add(id, site, depth, &measure.reads);
+            operations += unrolled.operations(expr, copies);
+            chains.add(id, site, expr);
         }
         items += copies;
         let cause = if items > limits::ITEMS as f64 {
@@ -46,7 +42,7 @@ pub fn check(form: &Questionnaire, given: &[(ItemId, u32)]) -> Result<(), ReadEr
     }
     chains.too_long().map_or(Ok(()), |id| {
         let cause = format!(
-            "this reads a chain of calculations that is more than {} operations deep",
+            "this reads a chain of calculations that is more than {} levels deep",
             limits::CHAIN_DEPTH
         );
         Err(ReadError::at(&form.sources, form[id].span, limits::over(cause)))
@@ -55,10 +51,7 @@ pub fn check(form: &Questionnaire, given: &[(ItemId, u32)]) -> Result<(), ReadEr
 
 /// For a condition that is no part of the questionnaire.
 pub fn check_condition(form: &Questionnaire, condition: &Expr) -> Result<(), ReadError> {
-    let unrolled = &Unrolled::of(form, &[]);
-    let mut measure = Measure { unrolled, operations: 0.0, reads: Vec::new() };
-    measure.depth(condition, 1.0);
-    if measure.operations > limits::OPERATIONS as f64 {
+    if Unrolled::of(form, &[]).operations(condition, 1.0) > limits::OPERATIONS as f64 {
         return Err(ReadError::at(&form.sources, condition.span, limits::too_many_operations()));
     }
     Ok(())
@@ -87,6 +80,14 @@ impl Unrolled {
         all
     }
 
+    /// Of an expression that is worked out so many `times`.
+    fn operations(&self, expr: &Expr, mut times: f64) -> f64 {
+        if let ExprKind::Aggregate { over, .. } = expr.kind {
+            times *= self.rows[over.index()];
+        }
+        expr.children().into_iter().fold(times, |sum, child| sum + self.operations(child, times))
+    }
+
     fn rows_of(&self, form: &Questionnaire, repeat: &Loop, is_nested: bool) -> f64 {
         let fixed = match &repeat.passes {
             Passes::Rows(first) => return self.rows[first.index()],
@@ -113,78 +114,5 @@ fn largest(form: &Questionnaire, count: &Expr, steps: u8) -> Option<f64> {
         ExprKind::Arithmetic(Arithmetic::Multiply, left, right) => Some(of(left)? * of(right)?),
         ExprKind::Call(function, one) if function.keeps_blanks() => of(one.first()?),
         _ => None,
-    }
-}
-
-struct Measure<'u> {
-    unrolled: &'u Unrolled,
-    operations: f64,
-    reads: Vec<ItemId>,
-}
-
-impl Measure<'_> {
-    /// Counts an expression that is worked out so many `times`.
-    fn depth(&mut self, expr: &Expr, mut times: f64) -> u64 {
-        match &expr.kind {
-            ExprKind::Aggregate { over, .. } => times *= self.unrolled.rows[over.index()],
-            ExprKind::Item(read) | ExprKind::Asked(read) => self.reads.push(read.item),
-            _ => {}
-        }
-        self.operations += times;
-        1 + expr.children().into_iter().map(|child| self.depth(child, times)).max().unwrap_or(0)
-    }
-}
-
-/// What must be worked out to know each item's value. An answer that was given earlier ends a chain.
-struct Chains<'f> {
-    form: &'f Questionnaire,
-    /// A node for each item, with the depth of its deepest expression.
-    graph: DiGraph<u64, ()>,
-}
-
-fn node(id: ItemId) -> NodeIndex {
-    NodeIndex::new(id.index())
-}
-
-impl<'f> Chains<'f> {
-    fn new(form: &'f Questionnaire) -> Self {
-        let mut graph = DiGraph::default();
-        for (id, item) in form.items() {
-            graph.add_node(1);
-            graph.extend_with_edges(item.parent.map(|parent| (node(id), node(parent))));
-        }
-        Self { form, graph }
-    }
-
-    fn add(&mut self, id: ItemId, site: Site, depth: u64, reads: &[ItemId]) {
-        let holder = match (site, &self.form[id].kind) {
-            (Site::Value | Site::Condition, &Kind::Set { target, .. }) => target,
-            (Site::Value | Site::Condition, _) => id,
-            _ => return,
-        };
-        let is_live = self.form.evaluation == Evaluation::Live;
-        let is_answer = |item: &Item| item.question().is_some();
-        for &read in reads {
-            if !is_answer(&self.form[read]) || is_live && read > id {
-                self.graph.add_edge(node(holder), node(read), ());
-            }
-        }
-        self.graph[node(holder)] = self.graph[node(holder)].max(depth);
-    }
-
-    /// Items that read each other in a circle count as one chain.
-    fn too_long(&self) -> Option<ItemId> {
-        let mut depths = vec![0; self.graph.node_count()];
-        // Each circle comes after all that it reads.
-        for circle in kosaraju_scc(&self.graph) {
-            let read = circle.iter().flat_map(|&item| self.graph.neighbors(item));
-            let below = read.map(|read| depths[read.index()]).max().unwrap_or(0);
-            let depth = below + circle.iter().map(|&item| self.graph[item]).sum::<u64>();
-            if depth > limits::CHAIN_DEPTH {
-                return circle.first().map(|item| ItemId(item.index() as u32));
-            }
-            circle.iter().for_each(|item| depths[item.index()] = depth);
-        }
-        None
     }
 }
