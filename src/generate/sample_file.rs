@@ -161,7 +161,11 @@ impl SampleFile {
             match (ty, read(text)[way]) {
                 (Some(ty), Some(value)) => ty.write(value, &mut spelt),
                 // A copy keeps its digits.
-                _ => spelt = text.replace([[',', '.'][way], ' '], "").replace(',', "."),
+                _ => {
+                    spelt = text
+                        .replace([[',', '.'][way], ' ', '\u{a0}', '\u{202f}', '\'', '’'], "")
+                        .replace(',', ".")
+                }
             }
             spelt
         };

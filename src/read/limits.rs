@@ -11,6 +11,8 @@ pub const BYTES: u64 = 256 << 20;
 pub const TAGS: usize = 10_000_000;
 /// Of one worksheet, or of all in an `.xls` file.
 pub const CELLS: usize = 5_000_000;
+/// Of a data file.
+pub const COLUMNS: usize = 1_000_000;
 /// Of XML elements, of groups, and of DDI constructs that refer to each other.
 pub const NESTING: usize = 200;
 /// Each `+` of a long sum is a level; `and` and `or` are not.

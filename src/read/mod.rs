@@ -7,13 +7,13 @@ mod draft;
 mod error;
 mod language;
 mod limesurvey;
-mod limits;
+pub(crate) mod limits;
 pub mod mapping;
 pub(crate) mod margins;
 pub(crate) mod native;
 mod odk;
 mod redcap;
-mod size;
+pub(crate) mod size;
 mod slips;
 mod suggestion;
 pub(crate) mod syntax;
@@ -69,7 +69,9 @@ fn in_its_format(
     let mut form = Questionnaire::default();
     let file = TextFile::decode(bytes, path, &mut form.sources)?;
     form.name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    if !file.is_xml() {
+    if file.text.trim().is_empty() {
+        return Err(ReadError::in_file(path, "this file is empty"));
+    } else if !file.is_xml() {
         redcap::dictionary(&file, &mut form).ok_or_else(|| unknown_format(path))??;
         return Ok(form);
     }

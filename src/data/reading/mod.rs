@@ -25,7 +25,7 @@ pub use spelling::{Cleaner, DateOrder, DecimalMark, dates_spelt, numbers_spelt};
 use super::{MissingCodes, Portion};
 use crate::interview::LANES;
 use crate::model::{ItemId, Questionnaire, nearest};
-use crate::read::ReadError;
+use crate::read::{ReadError, size};
 use headers::Matcher;
 use join::Joined;
 use records::Records;
@@ -95,7 +95,28 @@ impl<'f> Dataset<'f> {
         let (main, others) = sheet::main_sheet(file, &matcher, options)?;
         let mut data = Self::of(form, main, &matcher);
         data.joined = join::join(&mut data, others, &matcher, options)?;
-        Ok(data)
+        data.check_size(&matcher).map(|()| data)
+    }
+
+    /// The loops are unrolled as far as the data goes, so one header can ask for a vast interview.
+    fn check_size(&self, matcher: &Matcher<'_>) -> Result<(), ReadError> {
+        let mut most = FxHashMap::<ItemId, u32>::default();
+        for Place { item, rows } in self.by_place.keys() {
+            for (&roster, row) in matcher.rosters(*item).iter().zip(rows) {
+                let row = match row {
+                    RowKey::Position(row) => *row,
+                    RowKey::Label(label) => label.parse().unwrap_or(1),
+                };
+                most.entry(roster).and_modify(|most| *most = row.max(*most)).or_insert(row);
+            }
+        }
+        if most.is_empty() {
+            return Ok(());
+        }
+        size::check(self.form, &Vec::from_iter(most)).map_err(|error| {
+            let cause = format!("{}, with the rows that this file gives its loops", error.cause);
+            ReadError::in_file(self.path(), cause)
+        })
     }
 
     /// One interview, as pairs of a header and a value.

@@ -14,7 +14,7 @@ use super::margins::Margins;
 use super::records::{Records, cells};
 use crate::read::delimited::{MOST_TITLES, SEPARATORS};
 use crate::read::workbook::{Cell, Workbook, is_workbook};
-use crate::read::{self, ReadError};
+use crate::read::{self, ReadError, limits};
 
 /// A CSV file or a workbook.
 #[derive(Clone, Debug)]
@@ -172,6 +172,10 @@ impl Sheet {
                 let Ok(Some((_, record))) = records.next() else { break };
                 if titles == 0 && record.contains(&0) {
                     return Err(not_text(&file.path, "it"));
+                }
+                if memchr::memchr_iter(separator, record).count() >= limits::COLUMNS {
+                    let cause = format!("this file has more than {} columns", limits::COLUMNS);
+                    return Err(ReadError::in_file(&file.path, limits::over(cause)));
                 }
                 let headers = cells(record, separator);
                 let (known, all) = (matcher.count_known(&headers), headers.len());

@@ -27,6 +27,9 @@ impl<'r> Reader<'r, '_> {
                 return refusal(limits::over(cause));
             } else if self.followed.max(self.draft.form.item_count()) > limits::ITEMS {
                 return refusal(limits::too_many_items());
+            } else if self.index.given.get() > limits::BYTES {
+                let cause = format!("this unfolds to more than {} MB of text", limits::BYTES >> 20);
+                return refusal(limits::over(cause));
             }
             match self.index.follow(reference) {
                 Err(fault) => self.draft.report(fault),

@@ -1,5 +1,7 @@
 //! Finding things in a DDI file, whose versions differ in how they write identifiers and texts.
 
+use std::cell::Cell;
+
 use rustc_hash::FxHashMap;
 
 use crate::model::{Rule, Span};
@@ -13,6 +15,8 @@ pub struct Index<'r> {
     by_id: FxHashMap<&'r str, Node<'r>>,
     by_kind: FxHashMap<&'r str, Vec<Node<'r>>>,
     pub language: Option<String>,
+    /// The bytes of all the texts that have been given out. One text can be used in many places.
+    pub given: Cell<u64>,
 }
 
 /// The identifier that an element has or refers to: an attribute in 3.1, and later an `ID` or
@@ -33,8 +37,12 @@ fn is_reference(element: Node<'_>) -> bool {
 
 impl<'r> Index<'r> {
     pub fn of(root: Node<'r>) -> Self {
-        let mut index =
-            Self { by_id: FxHashMap::default(), by_kind: FxHashMap::default(), language: None };
+        let mut index = Self {
+            by_id: FxHashMap::default(),
+            by_kind: FxHashMap::default(),
+            language: None,
+            given: Cell::new(0),
+        };
         for element in
             root.descendants().filter(|element| !id(element).is_empty() && !is_reference(element))
         {
@@ -71,7 +79,9 @@ impl<'r> Index<'r> {
         let versions: Vec<_> = holders.flat_map(versions).collect();
         let is_chosen = |version: &&(Option<&str>, Node<'r>)| version.0 == self.language.as_deref();
         let chosen = versions.iter().find(is_chosen).or(versions.first());
-        chosen.map(|(_, version)| collapse_space(&version.deep_text())).unwrap_or_default()
+        let text = chosen.map(|(_, version)| version.deep_text()).unwrap_or_default();
+        self.given.update(|given| given + text.len() as u64);
+        collapse_space(&text)
     }
 }
 

@@ -258,9 +258,11 @@ impl Reader<'_> {
     fn limit(&mut self, written: &Located<'_>, ty: Type) -> Option<Expr> {
         let text = Some(written.text.trim()).filter(|text| !text.is_empty())?;
         let literal = match ty {
-            Type::Number => {
-                Some(parse_number(text)).filter(|limit| limit.is_finite()).map(ExprKind::Number)
-            }
+            Type::Number => ty
+                .parse(text)
+                .or(Some(parse_number(text)))
+                .filter(|limit| limit.is_finite())
+                .map(ExprKind::Number),
             Type::Time => ty.parse(&format!("{text:0>5}")).map(ExprKind::Number),
             // A spreadsheet saves dates in its own order, and REDCap reads the month first.
             _ => literal_moment(text, "mdy").or_else(|| literal_moment(text, "dmy")),

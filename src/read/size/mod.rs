@@ -2,6 +2,8 @@
 
 mod chains;
 
+use rustc_hash::FxHashMap;
+
 use super::{ReadError, limits};
 use crate::model::{Arithmetic, Expr, ExprKind, ItemId, Loop, Passes, Questionnaire};
 use chains::Chains;
@@ -11,7 +13,7 @@ const OPEN_ROWS: [f64; 2] = [10.0, 5.0];
 /// No job unrolls a loop further.
 const MOST_ROWS: f64 = 1_000.0;
 
-/// Refuses a questionnaire that is over a limit. `given` are the rows that a profile gives loops.
+/// Refuses a questionnaire that is over a limit. `given` are the rows that a profile or data gives loops.
 pub fn check(form: &Questionnaire, given: &[(ItemId, u32)]) -> Result<(), ReadError> {
     if let Some(finding) = form.findings.iter().find(|finding| limits::is_exceeded(finding)) {
         return Err(ReadError::of(&form.sources, finding));
@@ -68,13 +70,13 @@ struct Unrolled {
 impl Unrolled {
     fn of(form: &Questionnaire, given: &[(ItemId, u32)]) -> Self {
         let mut all = Self { rows: vec![0.0; form.item_count()], copies: Vec::new() };
-        given.iter().for_each(|&(id, rows)| all.rows[id.index()] = rows.into());
+        let given = FxHashMap::from_iter(given.iter().copied());
         for (id, item) in form.items() {
             let around = item.parent.map_or(1.0, |parent| all.copies[parent.index()]);
-            if all.rows[id.index()] == 0.0 {
-                let rows = item.as_loop().map(|repeat| all.rows_of(form, repeat, around > 1.0));
-                all.rows[id.index()] = rows.unwrap_or(1.0).max(1.0);
-            }
+            let open =
+                given.get(&id).map_or(OPEN_ROWS[usize::from(around > 1.0)], |&rows| rows.into());
+            let rows = item.as_loop().map_or(1.0, |repeat| all.rows_of(form, repeat, open));
+            all.rows[id.index()] = rows.max(1.0);
             all.copies.push(around * all.rows[id.index()]);
         }
         all
@@ -88,7 +90,8 @@ impl Unrolled {
         expr.children().into_iter().fold(times, |sum, child| sum + self.operations(child, times))
     }
 
-    fn rows_of(&self, form: &Questionnaire, repeat: &Loop, is_nested: bool) -> f64 {
+    /// It has `open` rows if the questionnaire does not say how many.
+    fn rows_of(&self, form: &Questionnaire, repeat: &Loop, open: f64) -> f64 {
         let fixed = match &repeat.passes {
             Passes::Rows(first) => return self.rows[first.index()],
             Passes::List(_, choices) => return choices.len() as f64,
@@ -99,7 +102,7 @@ impl Unrolled {
             Passes::Until(_) | Passes::AtWill => None,
         };
         let rows = repeat.max.map(f64::from).into_iter().chain(fixed).reduce(f64::min);
-        rows.unwrap_or(OPEN_ROWS[usize::from(is_nested)]).floor().min(MOST_ROWS)
+        rows.unwrap_or(open).floor().min(MOST_ROWS)
     }
 }
 

@@ -164,6 +164,12 @@ fn loops_whose_rows_multiply_without_end_are_refused() {
     let rows = each(3, |n| format!("<loop name='l{n}' max='1000'/>"));
     std::fs::write(folder.path("profile"), format!("<profile>{rows}</profile>")).unwrap();
     assert_stops(&folder, "generate form -n 1 --profile profile", "more than 500000 items");
+    for (header, words) in
+        [("n[999][999][999]".to_owned(), "500000 items"), (",n".repeat(1_000_000), "columns")]
+    {
+        std::fs::write(folder.path("data"), header + "\n1").unwrap();
+        assert_stops(&folder, "audit form data", words);
+    }
     let sums = format!("{}n{}>1", "sum(l,".repeat(9), ")".repeat(9));
     let rows = format!("<loop name='l' at-will='true' max='20'>{NUMBER}</loop>");
     assert_refused(native(&format!("{rows}<statement if='{sums}'/>")), "20000000 operations");
@@ -178,9 +184,14 @@ fn loops_whose_rows_multiply_without_end_are_refused() {
 fn references_and_grids_that_multiply_without_end_are_refused() {
     let doubling = each(60, |n| ddi::sequence(&format!("s{n}"), &format!("s{0} s{0}", n + 1)));
     assert_refused(
-        ddi::text("s0", &(doubling + "<Sequence><ID>s60</ID></Sequence>")),
+        ddi::text("s0", &(doubling.clone() + "<Sequence><ID>s60</ID></Sequence>")),
         "500000 items",
     );
+    let long = format!(
+        "<StatementItem><ID>s60</ID><DisplayText>{}x</DisplayText></StatementItem>",
+        " ".repeat(1 << 20)
+    );
+    assert_refused(ddi::text("s0", &(doubling + &long)), "256 MB of text");
     let headings =
         each(2_000, |n| format!("\nqid=9{n}0; parent_qid=9; title=h{n}; scale_id={}", n % 2));
     let grid = limesurvey::text(&format!("qid=9; title=x; type=:{headings}"), "", "");

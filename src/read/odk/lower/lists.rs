@@ -20,6 +20,9 @@ use crate::read::odk::form::Instance;
 use crate::read::odk::list::{List, beside};
 use crate::read::odk::xpath::{Axis, Path, Start, Step, Syntax, XPath};
 
+/// A row that a filter may let through takes as much memory as so many more operations.
+const KEPT_ROW: usize = 6;
+
 /// Stands between the parts of a key that is made of several columns.
 const KEY_SEPARATOR: &str = "|";
 
@@ -181,6 +184,9 @@ impl Lowering<'_> {
             }
         }
         self.scope.focus = focus;
+        if let Some(predicate) = cells.predicates.first() {
+            self.spend(rows.len() * KEPT_ROW, predicate.span);
+        }
         rows
     }
 
