@@ -34,6 +34,8 @@
 /// What the API is made of. `docs/architecture.md` is the map.
 #[path = ""]
 #[cfg_attr(feature = "internals", allow(missing_docs))]
+// `Rule::RuleViolated` is named after the rule.
+#[allow(clippy::enum_variant_names)]
 mod layers {
     pub mod audit;
     pub mod check;
