@@ -70,6 +70,8 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     }
     junit.iter().try_for_each(|path| files::save(path, tested.junit()))?;
     let is_new = tested.has_failures() && options.tests.is_empty();
+    // A run that was cut short has not shown that earlier failures are gone.
+    let output = output.filter(|_| tested.has_failures() || tested.interruption().is_none());
     if let Some(path) = output.or_else(|| fresh_name(&form).filter(|_| is_new)) {
         files::save(&path, pretty(&tested.saved_failures()))?;
         if tested.has_failures() {

@@ -174,6 +174,7 @@ fn a_failure_is_saved_and_fails_again_until_it_is_mended() {
         )
         .0
     };
+    command(&folder, &["run", "spec.xml", "--driver", "exit 1", "-o", "spec.failures.json"], "");
     assert_eq!([again(&faulty), again(&mended)], [1, 0]);
 }
 

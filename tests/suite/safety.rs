@@ -39,7 +39,7 @@ const WRITERS: [(&str, &str); 20] = [
     ("plan form.xml --around tests.json -o OUT.json", "tests.json"),
     ("stats form.xml --simulate 9 -o OUT.txt", ""),
     ("diff form.xml other.xml --map map.csv -o OUT.html", "other.xml map.csv"),
-    ("run form.xml --driver false --tests tests.json -o OUT.json", "tests.json"),
+    ("run form.xml --driver ./failing --tests tests.json -o OUT.json", "tests.json"),
     ("run form.xml --driver ./driver --map map.csv --junit OUT.xml", "map.csv driver"),
     ("learn form.xml data.csv -o OUT.xml", "data.csv data-kid.csv"),
     ("convert form.xml -o OUT.xml", ""),
@@ -47,6 +47,7 @@ const WRITERS: [(&str, &str); 20] = [
 
 fn writers() -> impl Iterator<Item = (String, Vec<&'static str>)> {
     let all = WRITERS.into_iter().chain([("play form.xml -o OUT.json", "")]);
+    let all = all.filter(|(line, _)| cfg!(unix) || !line.contains("./failing"));
     let with_all = all.map(|(line, own)| {
         let inputs = EVERY_COMMAND_READS.split(' ').chain(own.split_whitespace());
         (format!("{line} --rules rules.xml --profile profile.xml"), inputs.collect())
@@ -70,7 +71,14 @@ fn folder() -> Folder {
         ("sample.csv", "town\na\n"),
         ("map.csv", "town,town\n"),
         ("driver", "not a program"),
+        ("failing", "#!/bin/sh\nwhile read -r _; do echo '{\"question\": null}'; done\n"),
     ]);
+    #[cfg(unix)]
+    fs::set_permissions(
+        folder.path("failing"),
+        std::os::unix::fs::PermissionsExt::from_mode(0o755),
+    )
+    .unwrap();
     folder.succeed("generate form.xml -n 20 --seed 1 --layout long -o data.csv");
     folder.succeed("plan form.xml --cover questions -o tests.json");
     fs::copy(folder.path("data-kid.csv"), folder.path("kids.csv")).unwrap();
