@@ -96,7 +96,7 @@ fn what_is_printed_and_what_passes_to_a_driver_follow_their_schemas() {
         "$1" learn insurance.xml rows.csv --format json >learn.json || true
         cat sent got | sort -u | split -l 1 --additional-suffix .json - line-
         grep -q shrunk_from run.json; grep -q threshold run.json; grep -q message learn.json; grep -q back sent
-        valid plan plan.json backs.json diff.json failures.json
+        valid plan plan.json backs.json failures.json
         valid diff diff.json unlike.json
         valid run run.json failures.json
         valid learn learn.json
