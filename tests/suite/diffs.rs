@@ -73,6 +73,25 @@ fn a_renamed_question_is_the_same_one_once_it_is_mapped() {
 }
 
 #[test]
+fn a_question_that_takes_another_type_of_answer_is_retyped() {
+    for ty in ["text", "decimal"] {
+        let new = MARITAL.replace(r#""gap" type="integer""#, &format!(r#""gap" type="{ty}""#));
+        assert_eq!(kinds(MARITAL, &new), [("gap".into(), Kind::Retyped)]);
+    }
+}
+
+#[test]
+fn the_page_has_the_respondent_and_keeps_wordings_as_text() {
+    let new = MARITAL.replace("age lt 17", "age lt 18").replace("Age?", "&lt;script>x&lt;/script>");
+    let (matching, comparison) = compared([form(MARITAL), form(&new)], &[]);
+    let files = ["<i>".into(), "new".into()];
+    let page =
+        Compared { matching: &matching, comparison: &comparison, files: &files }.html().unwrap();
+    assert!(page.contains("age = 17") && page.contains("script"), "{page}");
+    assert!(!page.contains("<script") && !page.contains("<i>"), "{page}");
+}
+
+#[test]
 fn a_move_matters_only_if_somebody_sees_it() {
     let order = |first: &str, second: &str| {
         format!(
@@ -109,6 +128,31 @@ fn a_hard_calculation_is_the_same_if_what_it_starts_from_is() {
         <question name="a" type="integer" if="k lt 2"/><question name="b" type="integer"/><compute name="days" value="if(k = 0, b, 7) - a"/>
         <question name="school" type="integer" if="12 * floor(days / 365.25) + floor((days mod 365.25) / 30.4375) ge 48"/></questionnaire>"#;
     assert_eq!(kinds(old, &old.replace("k = 0", "k != 1")), []);
+}
+
+#[test]
+fn where_a_long_loop_ends_is_compared_too() {
+    let with = |passes: &str| {
+        format!(
+            r#"<questionnaire name="q" format="1"><question name="n" type="integer" min="0" max="60"/>
+            <loop name="row" {passes}><question name="a" type="integer"/></loop></questionnaire>"#
+        )
+    };
+    let last_shared = |old, new| {
+        let comparison = compared([form(&with(old)), form(&with(new))], &[]).1;
+        assert_eq!(comparison.undecided, []);
+        let parting = comparison.differences.first()?.parting.as_ref();
+        Some(parting.unwrap().traces[0].steps.last().unwrap().question.clone())
+    };
+    for (old, new, last) in [
+        ("count='n' max='99'", "count='n' max='50'", Some("a[50]")),
+        ("count='n' max='99'", "count='n' max='none'", None),
+        ("count='n' max='99'", "count='if(n gt 70, 0, n)' max='99'", None),
+        ("at-will='true' max='10'", "at-will='true' max='none'", Some("a[10]")),
+        ("until='a = 0' max='99'", "until='a = 0 or index(row) = 20' max='99'", Some("a[20]")),
+    ] {
+        assert_eq!(last_shared(old, new).as_deref(), last, "{old} and {new}");
+    }
 }
 
 const ROSTER: &str = r#"<questionnaire name="q" format="1"><question name="n" type="integer" min="0" max="99"/>

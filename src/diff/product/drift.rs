@@ -5,14 +5,44 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 
 use super::Weaver;
+use super::differ::differ;
 use crate::circuit::{Cell, Origin, Term};
 use crate::diff::influence::mattering;
 use crate::diff::{Both, NEW, OLD};
 use crate::model::ItemId;
 
 impl Weaver<'_, '_, '_> {
-    /// Compares what the last pass leaves to the next, and the generic rows that are read by number.
     pub(super) fn note_drifts(&mut self) {
+        self.compare_extents();
+        self.compare_states();
+    }
+
+    /// Whether another row may follow a generic one.
+    fn compare_extents(&mut self) {
+        let mut extents: BTreeMap<_, Both<Option<[Term; 2]>>> = BTreeMap::new();
+        for side in [OLD, NEW] {
+            let circuit = self.sides[side].circuit;
+            for row in circuit.cell_ids() {
+                let Cell { item, asked, value, ref rows, .. } = *circuit.cell(row);
+                let is_generic = rows.last().is_some_and(|row| row.generic);
+                if !is_generic || circuit.form[item].as_loop().is_none() {
+                    continue;
+                }
+                let extent = [asked, value.term].map(|term| self.translate(side, term));
+                extents.entry((self.item(side, row), rows)).or_default()[side] = Some(extent);
+            }
+        }
+        let terms = &mut self.circuit.terms;
+        for (old, new) in extents.into_values().filter_map(|[old, new]| old.zip(new)) {
+            let parts = [old[0], new[0], differ(terms, &old[1..], &new[1..])];
+            self.product
+                .drifts
+                .extend(Some(terms.all(parts)).filter(|&drift| drift != Term::FALSE));
+        }
+    }
+
+    /// What the last pass leaves to the next, and the generic rows that are read by number.
+    fn compare_states(&mut self) {
         let (mut carried, mut read_beyond) = (FxHashSet::default(), FxHashSet::default());
         let goes_round = self.sides.each_ref().map(|side| {
             side.circuit.slots.iter().any(|slot| matches!(slot.origin, Origin::Resumed(_)))

@@ -2,6 +2,7 @@
 //!
 //! A respondent of the product is asked what either side asks, and gets as far as both accept.
 
+mod differ;
 mod drift;
 mod outside;
 mod slots;
@@ -93,7 +94,7 @@ fn twins(circuits: &Both<Circuit<'_>>, scripts: &Both<Script>) -> Vec<(usize, us
         let (circuit, mut number) = (&circuits[side], numbered());
         let lines = scripts[side].lines.iter().enumerate();
         lines.filter(|(_, line)| cell_of(circuit, line).is_some()).map(move |(nth, line)| {
-            let shape = line.slot().map(|slot| slots::shape(circuit, slot));
+            let shape = line.slot().map(|slot| slots::shape(circuit.slot(slot).answer));
             (number((&line.name, line.shown().is_some(), shape)), nth)
         })
     });
@@ -215,6 +216,13 @@ impl<'c> Weaver<'c, '_, '_> {
 
     fn compare_shown(&mut self, item: ItemId, [old, new]: Both<Term>) -> Vec<Kind> {
         let ways = [(Kind::NewlyAsked, [new, !old]), (Kind::NoLongerAsked, [old, !new])];
+        let [was, is] = [OLD, NEW].map(|side| {
+            let own = &self.matching.forms[side][self.matching.pair(item)[side]?];
+            Some(slots::shape(own.question().filter(|_| own.is_shown())?.answer))
+        });
+        // Each side then has a screen of its own for it.
+        let is_retyped = was.zip(is).is_some_and(|(was, is)| was != is);
+        let ways = ways.map(|(kind, holds)| (if is_retyped { Kind::Retyped } else { kind }, holds));
         let open = ways.into_iter().filter(|&(kind, holds)| self.point(item, kind, holds));
         open.map(|(kind, _)| kind).collect()
     }

@@ -5,12 +5,13 @@
 
 use rustc_hash::FxHashMap;
 
+use super::differ::differ;
 use super::slots::places;
 use super::{Settled, Weaver};
-use crate::circuit::{Arguments, Node, Origin, SlotId, Sort, Term, Terms};
+use crate::circuit::{Arguments, Origin, SlotId, Term};
 use crate::diff::translation::Holder;
 use crate::diff::{Both, NEW, OLD};
-use crate::model::{Arithmetic, Function, Type};
+use crate::model::Type;
 use crate::solve::Goal;
 use crate::trace::Line;
 
@@ -32,35 +33,6 @@ pub struct Lookalike {
     pub slots: Both<SlotId>,
     /// Somebody for whom they do not.
     pub goal: Goal,
-}
-
-/// Whether two values differ. A total does if any row's part does, since one generic row cannot show
-/// that several cancel out.
-fn differ(terms: &mut Terms, one: Term, other: Term) -> Term {
-    let parts = |terms: &mut Terms, ones: &[Term], others: &[Term]| {
-        let each: Vec<Term> = ones.iter().zip(others).map(|(&a, &b)| differ(terms, a, b)).collect();
-        terms.any(each)
-    };
-    if one == other || terms.sort(one) != terms.sort(other) {
-        return Term::from_bool(one != other);
-    }
-    match (terms.node(one).clone(), terms.node(other).clone()) {
-        _ if terms.sort(one) == Sort::Bool => terms.differ(one, other),
-        (Node::Arithmetic(Arithmetic::Add, a), Node::Arithmetic(Arithmetic::Add, b)) => {
-            parts(terms, &a, &b)
-        }
-        (Node::Apply(Function::Concat, a), Node::Apply(Function::Concat, b))
-            if a.len() == b.len() =>
-        {
-            parts(terms, &a, &b)
-        }
-        (Node::If(a), Node::If(b)) if a[1] == b[1] || a[2] == b[2] => {
-            let [test, then, otherwise] = [0, 1, 2].map(|nth| differ(terms, a[nth], b[nth]));
-            let branch = terms.choose(a[0], then, otherwise);
-            terms.or(test, branch)
-        }
-        _ => !terms.same(one, other),
-    }
 }
 
 impl Weaver<'_, '_, '_> {
@@ -127,9 +99,8 @@ impl Weaver<'_, '_, '_> {
         if known.is_none() {
             let was = self.circuit.slot(holders[old.index()][0].slot).asked;
             let terms = &mut self.circuit.terms;
-            let each: Vec<Term> =
-                arguments.iter().zip(&key.2).map(|(&old, &new)| differ(terms, old, new)).collect();
-            let goal = Goal::at(self.moment, [terms.or(was, when), terms.any(each)]);
+            let goal =
+                Goal::at(self.moment, [terms.or(was, when), differ(terms, &arguments, &key.2)]);
             self.product.lookalikes.push(Lookalike { slots: [old, new], goal });
         }
     }

@@ -5,15 +5,14 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{Weaver, cell_of};
-use crate::circuit::{Circuit, Datum, Offer, Origin, Slot, SlotId, Sort, Term};
+use crate::circuit::{Datum, Offer, Origin, Slot, SlotId, Sort, Term};
 use crate::diff::Kind;
 use crate::diff::translation::Holder;
 use crate::model::{AnswerType, Type};
 use crate::trace::Line;
 
-/// Slots of one shape can hold the same answers.
-pub fn shape(circuit: &Circuit<'_>, slot: SlotId) -> (Type, bool, bool) {
-    let answer = circuit.slot(slot).answer;
+/// Questions of one shape can hold the same answers.
+pub fn shape(answer: AnswerType) -> (Type, bool, bool) {
     (answer.value_type(), answer.is_choice(), answer.takes_several())
 }
 
