@@ -277,7 +277,7 @@ impl Finder<'_> {
                     self.report(cell, Kind::ConstraintBroken, broken & filled, &[holds]);
                 }
                 Cause::Unrolling => self.report(cell, Kind::Unfinished, broken, &[holds]),
-                Cause::Depth(_) | Cause::Only => {}
+                Cause::Depth(_) | Cause::Only | Cause::Plain => {}
             }
         }
     }

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::model::{AnswerType, Choice, ItemId, Questionnaire, format_number};
+use super::checker::Checker;
+use crate::model::{AnswerType, Choice, Finding, ItemId, Questionnaire, Rule, format_number};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Band<'f> {
@@ -90,4 +91,22 @@ pub fn neighbours(form: &Questionnaire) -> Vec<(ItemId, Band<'_>, Band<'_>)> {
         pairs.extend(alike.map(|((low, _), (high, _))| (id, low, high)));
     }
     pairs
+}
+
+/// Warns that the numbers between two `edges` are `in_bands`, such as "in no band".
+pub fn report(
+    checker: &mut Checker<'_>,
+    rule: Rule,
+    id: ItemId,
+    [low, high]: [Band<'_>; 2],
+    edges: [f64; 2],
+    in_bands: &str,
+) {
+    let [from, to] = edges.map(format_number);
+    let numbers = if from == to { format!("{from} is") } else { format!("{from} to {to} are") };
+    let message = format!("{numbers} {in_bands} of `{}`", checker.form[id].name);
+    let finding = Finding::warning(rule, id, high.choice.span, message)
+        .label(low.choice.span, low.choice.label.clone())
+        .label(high.choice.span, high.choice.label.clone());
+    checker.report_once(format!("{id:?} {}", if low.is_stated { &from } else { "" }), finding);
 }

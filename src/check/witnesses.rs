@@ -3,9 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::checker::{Checker, entering};
-use crate::circuit::{Circuit, Moment, Origin, SlotId, Term};
+use crate::circuit::{Circuit, Moment};
 use crate::data::Layout;
-use crate::model::{AnswerType, ItemId, Questionnaire, TextFormat};
+use crate::model::{ItemId, Questionnaire};
 use crate::solve::{Goal, Outcome, Respondent};
 
 /// A table in the data layout.
@@ -75,7 +75,7 @@ fn choose(checker: &mut Checker<'_>, unrepeatable: &mut Vec<ItemId>) -> Vec<Resp
         left.insert(item);
         let mut find = |finishes: bool| {
             let goals = |circuit: &mut Circuit<'_>| {
-                let plain = plain(circuit);
+                let plain = circuit.plainness();
                 let goal = |Goal { holds, before }| {
                     let before = if finishes { Moment::END } else { before };
                     Goal::at(
@@ -116,31 +116,4 @@ fn choose(checker: &mut Checker<'_>, unrepeatable: &mut Vec<ItemId>) -> Vec<Resp
         chosen.push(respondent.clone());
     }
     chosen
-}
-
-/// What makes an interview one that anybody can repeat from its row: no code from a list that we
-/// lack, no other unknown value, and no change to an answer that the instrument works out itself.
-fn plain(circuit: &mut Circuit<'_>) -> Vec<Term> {
-    let Circuit { slots, terms, .. } = circuit;
-    let needs = slots.iter().zip((0..).map(SlotId)).filter_map(|(slot, id)| {
-        let typed = terms.leaves(id).typed?;
-        if matches!(slot.origin, Origin::Unknown(_))
-            || slot.answer == AnswerType::Text(TextFormat::Unlisted)
-        {
-            return Some(!terms.answered(typed));
-        }
-        let is_an_answer =
-            |slot: &SlotId| matches!(slots[slot.index()].origin, Origin::Question { .. });
-        let worked_out = slot
-            .default
-            .filter(|default| terms.support([default.term]).iter().any(is_an_answer))?;
-        let (is_there, is_kept) =
-            (terms.answered(worked_out.term), terms.same(typed, worked_out.term));
-        Some(terms.any([
-            !slot.asked,
-            is_kept,
-            if slot.required == Term::FALSE { Term::FALSE } else { !is_there },
-        ]))
-    });
-    needs.collect()
 }

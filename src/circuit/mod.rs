@@ -7,6 +7,7 @@
 
 mod compile;
 mod datum;
+mod plain;
 mod ranges;
 mod term;
 mod types;
@@ -41,6 +42,8 @@ pub struct Setting<'f> {
     pub only: Option<&'f Expr>,
     /// Consider only respondents whose route is not [uncertain](Questionnaire::uncertain).
     pub is_certain: bool,
+    /// Consider only [plain](Circuit::plainness) interviews.
+    pub is_plain: bool,
 }
 
 impl Setting<'_> {
@@ -58,6 +61,7 @@ impl Setting<'_> {
             profile: None,
             only: None,
             is_certain: false,
+            is_plain: false,
         }
     }
 }
@@ -206,6 +210,8 @@ pub enum Cause {
     Unrolling,
     /// [`Setting::only`] and [`Setting::is_certain`].
     Only,
+    /// [`Setting::is_plain`].
+    Plain,
 }
 
 impl Cause {
@@ -353,7 +359,12 @@ pub struct Circuit<'f> {
 
 impl<'f> Circuit<'f> {
     pub fn new(form: &'f Questionnaire, setting: Setting<'f>) -> Self {
-        compile::compile(form, setting)
+        let mut circuit = compile::compile(form, setting);
+        for holds in if circuit.setting.is_plain { circuit.plainness() } else { Vec::new() } {
+            let moment = Moment(circuit.known_at(holds).0.saturating_sub(1));
+            circuit.requirements.push(Requirement { holds, cause: Cause::Plain, moment });
+        }
+        circuit
     }
 
     pub fn cell(&self, cell: CellId) -> &Cell {

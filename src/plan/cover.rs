@@ -5,6 +5,7 @@ use std::collections::BinaryHeap;
 
 use fixedbitset::FixedBitSet;
 
+use super::aim::Aim;
 use crate::trace::Trace;
 
 #[derive(Clone, Debug)]
@@ -23,6 +24,23 @@ pub struct Cover {
     pub lower_bound: usize,
     /// No fewer answers can.
     pub is_minimal: bool,
+}
+
+impl Cover {
+    /// Adds what `cover` makes of the aims that are not met. Its word on which are infeasible counts.
+    pub fn completed(mut self, aims: &[&dyn Aim], cover: impl FnOnce(&[&dyn Aim]) -> Self) -> Self {
+        let mut met = FixedBitSet::with_capacity(aims.len());
+        self.interviews.iter().for_each(|found| met.union_with(&found.met));
+        let open: Vec<usize> = met.zeroes().collect();
+        let rest = cover(&open.iter().map(|&aim| aims[aim]).collect::<Vec<_>>());
+        self.interviews.extend(rest.interviews.into_iter().map(|found| {
+            let mut met = FixedBitSet::with_capacity(aims.len());
+            met.extend(found.met.ones().map(|nth| open[nth]));
+            Found { met, ..found }
+        }));
+        self.infeasible = rest.infeasible.into_iter().map(|nth| open[nth]).collect();
+        Self { lower_bound: self.lower_bound.max(rest.lower_bound), is_minimal: false, ..self }
+    }
 }
 
 /// Few of some interviews that meet all that any does: `start` and greedy additions, or a greedy

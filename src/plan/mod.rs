@@ -181,8 +181,16 @@ impl Planner<'_, '_> {
         if aims.is_empty() {
             return Cover::default();
         }
-        tour::tour(&mut self.interviewer, aims)
-            .unwrap_or_else(|| pack::pack(&mut self.solver, aims, self.options.seed))
+        let (seed, circuit) = (self.options.seed, self.solver.circuit_mut(0));
+        if circuit.plainness().is_empty() {
+            let tour = tour::tour(&mut self.interviewer, aims);
+            return tour.unwrap_or_else(|| pack::pack(&mut self.solver, aims, seed));
+        }
+        // Codes are made up, and calculations overruled, only for what cannot be met otherwise.
+        let setting = Setting { is_plain: true, ..circuit.setting.clone() };
+        let mut solver = Solver::starting_with(circuit.form, setting, PACKED_ROWS, PACKED_PASSES);
+        pack::pack(&mut solver, aims, seed)
+            .completed(aims, |rest| pack::pack(&mut self.solver, rest, seed))
     }
 
     /// Marks that give each choice, and each class of numbers, an edge of its own.

@@ -58,7 +58,10 @@ impl Guess<'_, '_, '_> {
                 is_first && is_optional && is_unlisted && self.odds.texts.is_empty()
             }
         };
-        if is_unsaid || is_first && self.keep_default(batch) {
+        let is_plain = self.circuit.setting.is_plain && attempt == 0 && pin.value.is_none();
+        let is_unsaid = is_unsaid || is_plain && self.circuit.is_made_up(id);
+        if is_unsaid || (is_first || is_plain && self.recipe.must_keep) && self.keep_default(batch)
+        {
             return true;
         }
         let must_pick = pin.given == Some(true) || !pin.picked.is_empty();
@@ -102,7 +105,7 @@ impl Guess<'_, '_, '_> {
         let slot = self.circuit.slot(id);
         let is_kept = self.recipe.keeps_default && self.recipe.is_usual(self.odds);
         let Some(default) = slot.default.filter(|_| is_kept) else { return false };
-        if self.manner == Manner::Exploring && !self.recipe.is_stamp && self.dice.chance(0.5) {
+        if self.manner == Manner::Exploring && !self.recipe.must_keep && self.dice.chance(0.5) {
             return false;
         }
         match batch.value(terms, default.term, lane) {

@@ -29,8 +29,8 @@ pub struct Recipe {
     pub is_filtered: bool,
     /// It is an input, or is filled in from other answers, which people seldom overrule.
     pub keeps_default: bool,
-    /// The instrument fills it with the present moment, which nobody can choose.
-    pub is_stamp: bool,
+    /// Even those who explore keep its default: the present moment, or all in a plain interview.
+    pub must_keep: bool,
     pub measure: Measure,
     /// Of the number, the number that a text spells, or the ticks.
     pub ranges: Vec<Range>,
@@ -132,10 +132,12 @@ impl Kitchen<'_, '_> {
                 let default = question.default.as_ref();
                 default.is_some_and(|from| question.role == Role::Input || !from.reads().is_empty())
             }),
-            is_stamp: self.circuit.question(id).is_some_and(|(_, question)| {
-                let default = question.default.as_ref().filter(|_| question.role == Role::Input);
-                default.is_some_and(|from| matches!(from.kind, ExprKind::Now | ExprKind::Today))
-            }),
+            must_keep: self.circuit.setting.is_plain && self.circuit.worked_out(id).is_some()
+                || self.circuit.question(id).is_some_and(|(_, question)| {
+                    let default =
+                        question.default.as_ref().filter(|_| question.role == Role::Input);
+                    default.is_some_and(|from| matches!(from.kind, ExprKind::Now | ExprKind::Today))
+                }),
             measure,
             ranges: Vec::new(),
             farsighted: Vec::new(),

@@ -30,6 +30,8 @@ pub enum Finding {
     Impossible(Vec<Reason>),
     /// There may be a respondent, but only with more rows of these loops. `None` stands for passes.
     TooShallow(Vec<Option<ItemId>>),
+    /// No replay bore the model out. More rows of these loops would give chance more to work with.
+    Unconfirmed(Vec<Option<ItemId>>),
     Undecided(Doubt),
     /// Answers that may meet the goal, not yet tried.
     Sketch(Course),
@@ -240,11 +242,14 @@ impl<'f> Level<'f> {
                 break;
             }
         }
-        if outgrown.is_empty() {
-            Finding::Undecided(Doubt::Opaque)
-        } else {
-            Finding::TooShallow(outgrown)
+        if !outgrown.is_empty() {
+            return Finding::TooShallow(outgrown);
         }
+        let loops = query.hopes.iter().filter_map(|&(hope, _)| match hope {
+            Hope::Shallow(repeat @ Some(_)) => Some(repeat),
+            _ => None,
+        });
+        Finding::Unconfirmed(loops.collect())
     }
 }
 

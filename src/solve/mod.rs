@@ -38,6 +38,8 @@ use crate::model::{ItemId, Passes, Questionnaire};
 /// How many rows of a loop are unrolled, step by step, and how many further passes.
 const ROWS: [u32; 4] = [2, 5, 13, 40];
 const PASSES: [u32; 4] = [0, 1, 3, 8];
+/// How often loops are unrolled further merely because a calculation may need more rows.
+const MOST_HUNCHES: usize = 2;
 /// No more unrollings are made once they have this many cells between them.
 const MOST_CELLS: usize = 30_000;
 
@@ -247,15 +249,21 @@ impl<'f> Solver<'f> {
     /// Finds a respondent who meets any of some goals, which are stated anew for each unrolling:
     /// typically one for each row or pass in which an item can come up.
     pub fn find(&mut self, mut state: impl FnMut(&mut Circuit<'f>) -> Vec<Goal>) -> Outcome {
-        let mut level = Some(0);
+        let (mut level, mut doubt, mut hunches) = (Some(0), Doubt::TooDeep, 0);
         while let Some(this) = level {
             let (goals, mut outgrown) = (state(self.circuit_mut(this)), Vec::new());
             match self.search(this, goals, Aim::Decide, &mut outgrown) {
                 Outcome::Undecided(Doubt::TooDeep) => level = self.deepen(this, outgrown),
+                Outcome::Undecided(Doubt::Opaque)
+                    if !outgrown.is_empty() && hunches < MOST_HUNCHES =>
+                {
+                    (level, doubt, hunches) =
+                        (self.deepen(this, outgrown), Doubt::Opaque, hunches + 1);
+                }
                 outcome => return outcome,
             }
         }
-        Outcome::Undecided(Doubt::TooDeep)
+        Outcome::Undecided(doubt)
     }
 
     /// Like [`Solver::find`], within one unrolling.
@@ -314,6 +322,10 @@ impl<'f> Solver<'f> {
                 Finding::TooShallow(loops) => {
                     outgrown.extend(loops);
                     doubt = doubt.or(Some(Doubt::TooDeep));
+                }
+                Finding::Unconfirmed(loops) => {
+                    outgrown.extend(loops);
+                    return Outcome::Undecided(Doubt::Opaque);
                 }
                 // What is too hard in one row is no easier in the next.
                 Finding::Undecided(why) => return Outcome::Undecided(why),

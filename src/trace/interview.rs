@@ -431,7 +431,7 @@ impl<'a, 'f> Interview<'a, 'f> {
             }
             Cause::Depth(Some(repeat)) => Refusal::TooManyRows(repeat),
             Cause::Depth(None) | Cause::Unrolling => Refusal::Endless,
-            Cause::Only => Refusal::Excluded,
+            Cause::Only | Cause::Plain => Refusal::Excluded,
         }
     }
 }

@@ -1,12 +1,14 @@
 //! Plans of real questionnaires, against `audit` and JavaRosa.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use routeproof::model::{AnswerType, TextFormat};
 use serde_json::Value;
 
 use crate::formats::{corpus, package};
-use crate::odk::TODAY;
+use crate::odk::{TODAY, load};
 
 fn json(folder: &Path, job: &str, form: &Path, options: &str) -> Value {
     let mut command = Command::new(env!("CARGO_BIN_EXE_routeproof"));
@@ -58,12 +60,23 @@ fn javarosa_accepts_the_planned_interviews() {
     let listed = std::fs::read_to_string(package("../shared/corpus/javarosa.tsv")).unwrap();
     let objections = listed.lines().filter_map(|line| {
         let form = package(&format!("../shared/corpus/{}", line.split_once("\tyes")?.0));
-        json(folder.path(), "plan", &form, "--cover answers,branches -o plan.csv");
+        let plan = json(folder.path(), "plan", &form, "--cover answers,branches -o plan.csv");
         let mut replay = Command::new(package("../shared/tools/reference"));
         replay.current_dir(folder.path()).arg(format!("-Dtoday={TODAY}"));
         let output = replay.arg("replay").arg(&form).arg("plan.csv").output().unwrap();
-        let told = String::from_utf8_lossy(&output.stdout);
-        (!output.status.success()).then(|| format!("{form:?}\n{told}"))
+        let told = String::from_utf8_lossy(&output.stdout).into_owned();
+        assert_eq!(output.status.success(), told.is_empty(), "{form:?}");
+        // JavaRosa lacks the same lists as we do, so it refuses any code from one.
+        let (model, made_up) = (load(&form), AnswerType::Text(TextFormat::Unlisted));
+        let needs_a_list = |objection: &[&str]| {
+            let mut items = model.items().filter(|(_, item)| item.name == objection[2]);
+            items.any(|(_, item)| item.question().is_some_and(|asked| asked.answer == made_up))
+        };
+        let told: Vec<Vec<&str>> = told.lines().map(|line| line.split('\t').collect()).collect();
+        let excused: BTreeSet<&str> =
+            told.iter().filter(|one| needs_a_list(one)).map(|one| one[0]).collect();
+        assert!(10 * excused.len() <= plan["interviews"].as_array().unwrap().len(), "{form:?}");
+        told.iter().find(|one| !excused.contains(one[0])).map(|one| format!("{form:?} {one:?}\n"))
     });
     assert_eq!(objections.collect::<String>(), "");
 }

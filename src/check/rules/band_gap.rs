@@ -1,7 +1,7 @@
 use super::Documentation;
-use crate::check::bands::neighbours;
+use crate::check::bands::{neighbours, report};
 use crate::check::checker::Checker;
-use crate::model::{Finding, Rule, format_number};
+use crate::model::Rule;
 
 pub const DOCUMENTATION: Documentation = Documentation {
     summary: "Some numbers fall in no answer band.",
@@ -20,18 +20,7 @@ pub fn check(checker: &mut Checker<'_>) {
         if high.min - low.max < 1.5 * unit {
             continue;
         }
-        let [from, to] =
-            [low.max + unit, high.min - unit].map(|edge| format_number((edge * 1e9).round() / 1e9));
-        let missed = if from == to { format!("{from} is") } else { format!("{from} to {to} are") };
-        let finding = Finding::warning(
-            Rule::BandGap,
-            id,
-            high.choice.span,
-            format!("{missed} in no band of `{}`", checker.form[id].name),
-        );
-        let finding = finding
-            .label(low.choice.span, low.choice.label.clone())
-            .label(high.choice.span, high.choice.label.clone());
-        checker.report_once(format!("{id:?} {}", if low.is_stated { &from } else { "" }), finding);
+        let edges = [low.max + unit, high.min - unit].map(|edge| (edge * 1e9).round() / 1e9);
+        report(checker, Rule::BandGap, id, [low, high], edges, "in no band");
     }
 }

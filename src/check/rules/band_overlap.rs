@@ -1,7 +1,7 @@
 use super::Documentation;
-use crate::check::bands::neighbours;
+use crate::check::bands::{neighbours, report};
 use crate::check::checker::Checker;
-use crate::model::{Finding, Rule, format_number};
+use crate::model::Rule;
 
 pub const DOCUMENTATION: Documentation = Documentation {
     summary: "A number falls in two answer bands.",
@@ -18,17 +18,7 @@ pub fn check(checker: &mut Checker<'_>) {
     for (id, low, high) in
         neighbours(checker.form).into_iter().filter(|(_, low, high)| high.min <= low.max)
     {
-        let (from, to) = (format_number(high.min), format_number(low.max.min(high.max)));
-        let shared = if from == to { format!("{from} is") } else { format!("{from} to {to} are") };
-        let finding = Finding::warning(
-            Rule::BandOverlap,
-            id,
-            high.choice.span,
-            format!("{shared} in two bands of `{}`", checker.form[id].name),
-        );
-        let finding = finding
-            .label(low.choice.span, low.choice.label.clone())
-            .label(high.choice.span, high.choice.label.clone());
-        checker.report_once(format!("{id:?} {}", if low.is_stated { &from } else { "" }), finding);
+        let edges = [high.min, low.max.min(high.max)];
+        report(checker, Rule::BandOverlap, id, [low, high], edges, "in two bands");
     }
 }

@@ -314,7 +314,7 @@ impl<'c> Weaver<'c, '_, '_> {
                 let repeat = repeat.map(|repeat| self.matching.place(side, repeat));
                 self.require(!when, Cause::Depth(repeat));
             }
-            Cause::Only => self.require(!when, cause),
+            Cause::Only | Cause::Plain => self.require(!when, cause),
             // Leaving these out only adds respondents. The last says whether the interview goes on.
             Cause::Unrolling => self.sides[side].goes_on = when,
         }

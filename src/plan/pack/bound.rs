@@ -77,6 +77,10 @@ impl Packer<'_, '_> {
             facts[&one].0.iter().any(differ)
         };
         let mut best = widest_choice(facts.iter().map(|(&aim, (picks, _))| (aim, &picks[..])));
+        // What no plain interview combines, another one may.
+        if circuit.setting.is_plain {
+            return best.len();
+        }
         let (mut trials, mut seeds) = (FxHashMap::default(), Vec::new());
         let most_trying = encoded.demands.search.effort + MOST_TRYING;
         let most_proving = self.solver.effort() + MOST_PROVING;

@@ -76,7 +76,8 @@ impl Demands {
             let varying =
                 terms.node(term).children().iter().filter(|&&child| !terms.is_constant(child));
             let slot = match *terms.node(term) {
-                Node::Typed(slot) => Some(slot).filter(|_| !terms.leaves(slot).several),
+                Node::Typed(slot) => Some(slot)
+                    .filter(|_| !terms.leaves(slot).several && kept(from.circuit, slot).is_none()),
                 Node::And(_) | Node::If(_) | Node::Cases(..) => None,
                 _ => varying
                     .map(|child| demands.sole.get(child).copied())
@@ -218,7 +219,7 @@ impl Demands {
             (Node::Picked(..) | Node::Given(_), _) if !is_strict => {
                 self.all(own, [Demand::Holds(term)])
             }
-            _ if is_filled && !is_strict => self.all(own, [Demand::Holds(term)]),
+            _ if is_filled && !is_strict && sole.is_some() => self.all(own, [Demand::Holds(term)]),
             (Node::Picked(slot, _) | Node::Given(slot), _) => self.leaf(from, own, term, slot),
             (_, Some(slot)) if is_filled => self.leaf(from, own, term, slot),
             _ => match (ticks(from.circuit, term), sole) {
@@ -330,7 +331,12 @@ impl Demands {
             Node::Typed(slot) | Node::Ticks(slot) if terms.leaves(slot).several => {
                 self.all(own, terms.leaves(slot).picks().map(as_there));
             }
-            Node::Typed(slot) => self.borrow_value(from, own, term, slot, nth),
+            Node::Typed(slot) => match kept(from.circuit, slot) {
+                Some(default) => {
+                    self.all(own, [default, from.circuit.slot(slot).asked].map(as_there))
+                }
+                None => self.borrow_value(from, own, term, slot, nth),
+            },
             ref node => self.all(own, node.children().iter().map(|&part| as_there(part))),
         }
     }
@@ -364,6 +370,11 @@ impl Demands {
         });
         self.search.implies(own, exact);
     }
+}
+
+/// In a plain interview, an answer that is worked out counts as that calculation.
+fn kept(circuit: &Circuit<'_>, slot: SlotId) -> Option<Term> {
+    circuit.setting.is_plain.then(|| circuit.worked_out(slot)).flatten()
 }
 
 /// A comparison of the number of ticks with a small constant, in terms of the options.

@@ -43,6 +43,57 @@ fn a_branch_that_only_a_late_row_takes_is_planned() {
 }
 
 #[test]
+fn a_choice_that_a_text_joined_from_five_rows_offers_is_planned() {
+    let items = r#"<question name="n" type="integer" min="0"/>
+        <loop name="kid" count="n" max="none"><compute name="id" value="index(kid)"/></loop>
+        <question name="pick" type="single"><choice code="0"/>
+          <choice code="5" if="selected(join(kid, id, ' '), '5')"/></question>"#;
+    assert!(
+        agreed(&native(items), "answers")["interviews"]
+            .to_string()
+            .contains(r#""pick","answer":"5""#)
+    );
+}
+
+#[test]
+fn each_gap_in_a_long_filtered_list_comes_with_answers_that_close_it() {
+    let villages = (0..90).map(|n| format!("<choice code='v{n}' if='region = {}'/>", n % 3));
+    let items = format!(
+        "<question name='region' type='integer' min='0' max='1'/>
+        <question name='village' type='single'>{}</question>",
+        villages.collect::<String>()
+    );
+    let folder =
+        Folder::with(&[("form.xml", &native(&items)), ("rows.csv", "region,village\n0,v0\n")]);
+    let audit = folder.json("audit form.xml rows.csv");
+    let gaps = audit["gaps"].as_array().unwrap().iter().filter(|gap| gap["item"] == "village");
+    let closing: Vec<_> = gaps.map(|gap| gap["witness"].clone()).collect();
+    let open = (1..90).filter(|n| n % 3 < 2);
+    let expected = open.map(|n| json!({"region": (n % 3).to_string(), "village": format!("v{n}")}));
+    assert_eq!(closing, expected.collect::<Vec<_>>());
+}
+
+#[test]
+fn codes_are_made_up_and_calculations_overruled_only_where_nothing_else_will_do() {
+    let sites: String = (1..9).map(|code| format!("<choice code='{code}'/>")).collect();
+    let items = format!(
+        r#"<question name="site" type="single">{sites}</question>
+        <question name="place" type="text" format="unlisted" required="false"/>
+        <question name="born" type="integer" min="1950" max="2020"/>
+        <question name="age" type="integer" default="2030 - born"/>
+        <statement name="adult" if="age ge 18"/><statement name="baby" if="age lt 1"/>"#
+    );
+    let plan = agreed(&native(&items), "answers");
+    let is_plain = |interview: &&Value| {
+        let answer =
+            |nth: usize| interview["steps"][nth]["answer"].as_str().unwrap().parse::<i32>();
+        interview["steps"][1]["answer"] == "" && answer(2).unwrap() + answer(3).unwrap() == 2030
+    };
+    let interviews = plan["interviews"].as_array().unwrap();
+    assert_eq!((interviews.iter().filter(is_plain).count(), interviews.len()), (8, 9));
+}
+
+#[test]
 fn an_answer_shows_that_all_parts_of_a_condition_in_prose_held() {
     let items = r#"<question name="pay" type="integer"
         if="unknown_condition('works') and unknown_condition('is paid')"/>"#;
