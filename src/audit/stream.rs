@@ -37,8 +37,16 @@ impl Worker {
         let considered = judge.considered(case, rows);
         ledger.add(case, rows, judge, considered);
         counter.add(considered, |way| judge.meeting(case, rows, way));
+        let faulty = judge.faults.faulty();
+        let suspect =
+            routes.terms().fold(faulty, |all, asked| all | judge.replay.unknown(case, asked));
         let unreached = |cell: crate::circuit::CellId| judge.faults.states[cell.index()].unreached;
-        Ok(routes.add(&judge.replay.batch, considered & !judge.broken_off(), unreached, rows))
+        Ok(routes.add(
+            &judge.replay.batch,
+            [considered & !judge.broken_off(), suspect],
+            unreached,
+            rows,
+        ))
     }
 }
 

@@ -130,6 +130,8 @@ fn joined<'a>(lines: impl Iterator<Item = &'a str>) -> String {
             (Some(file), Some(closing)) if opened == file => {
                 *closing = closing.replace("╰────", "⋮")
             }
+            // A cell is place enough.
+            (Some(Some(cell)), _) if cell.contains(", cell ") => kept.push(format!("{cell}]")),
             _ => kept.push(line.to_owned()),
         }
         opened = opens.unwrap_or(opened);

@@ -30,7 +30,7 @@ pub enum Finding {
     Impossible(Vec<Reason>),
     /// There may be a respondent, but only with more rows of these loops. `None` stands for passes.
     TooShallow(Vec<Option<ItemId>>),
-    /// No replay bore the model out. More rows of these loops would give chance more to work with.
+    /// No replay bore the model out. A text that is joined from these loops may need more rows.
     Unconfirmed(Vec<Option<ItemId>>),
     Undecided(Doubt),
     /// Answers that may meet the goal, not yet tried.
@@ -43,7 +43,7 @@ pub enum Aim {
     Decide,
     /// A proof comes with a minimal set of reasons.
     Explain,
-    /// Only a proof is of interest, so a model is not replayed.
+    /// Only a proof is of interest, so a model is not replayed. It holds beyond plain interviews.
     Refute,
     /// A model is not replayed, but given as a course.
     Sketch,
@@ -153,6 +153,7 @@ impl<'f> Level<'f> {
             self.has_all_passes || is_early,
             explains,
         );
+        query.ignores_plainness = aim == Aim::Refute;
         let mut encoder = Encoder { circuit: &mut self.circuit, known: &mut self.known };
         let requirements = &encoder.circuit.requirements;
         let is_global = |&n: &usize| {
@@ -168,6 +169,7 @@ impl<'f> Level<'f> {
         roots.iter().for_each(|&root| _ = query.add(&mut encoder, root));
 
         let (mut is_exact, mut outgrown, mut text_replays) = (true, Vec::new(), 0);
+        let mut has_read_text = false;
         let models = if aim == Aim::Refute { MOST_MODELS_TO_REFUTE } else { MOST_MODELS };
         for replay in 0..MOST_REPLAYS {
             let support =
@@ -236,7 +238,9 @@ impl<'f> Level<'f> {
                     .iter()
                     .any(|&part| terms.sort(part) == Sort::Text)
             };
-            text_replays += u32::from(suspects.iter().any(reads_text) || !has_news);
+            let has_text = suspects.iter().any(reads_text);
+            has_read_text |= has_text;
+            text_replays += u32::from(has_text || !has_news);
             if text_replays > MOST_TEXT_REPLAYS || !outgrown.is_empty() && (!has_news || replay > 8)
             {
                 break;
@@ -245,7 +249,8 @@ impl<'f> Level<'f> {
         if !outgrown.is_empty() {
             return Finding::TooShallow(outgrown);
         }
-        let loops = query.hopes.iter().filter_map(|&(hope, _)| match hope {
+        let hopes = query.hopes.iter().filter(|_| has_read_text);
+        let loops = hopes.filter_map(|&(hope, _)| match hope {
             Hope::Shallow(repeat @ Some(_)) => Some(repeat),
             _ => None,
         });

@@ -38,7 +38,7 @@ use crate::model::{ItemId, Passes, Questionnaire};
 /// How many rows of a loop are unrolled, step by step, and how many further passes.
 const ROWS: [u32; 4] = [2, 5, 13, 40];
 const PASSES: [u32; 4] = [0, 1, 3, 8];
-/// How often loops are unrolled further merely because a calculation may need more rows.
+/// How often loops are unrolled further merely because a text may need more rows.
 const MOST_HUNCHES: usize = 2;
 /// No more unrollings are made once they have this many cells between them.
 const MOST_CELLS: usize = 30_000;

@@ -76,6 +76,7 @@ pub struct Query<'a> {
     is_deep_enough: bool,
     /// Whether reasons are assumed rather than asserted, so that a proof names them.
     explains: bool,
+    pub ignores_plainness: bool,
     literals: FxHashMap<Bit, Lit>,
     unexpanded: Vec<Bit>,
     chains: FxHashMap<Chain, BTreeMap<Fraction, Lit>>,
@@ -107,6 +108,7 @@ impl<'a> Query<'a> {
             before,
             is_deep_enough,
             explains,
+            ignores_plainness: false,
             literals: FxHashMap::default(),
             unexpanded: Vec::new(),
             chains: FxHashMap::default(),
@@ -179,6 +181,7 @@ impl<'a> Query<'a> {
             Some(Cause::Depth(repeat)) if repeat.is_some() || !self.is_deep_enough => {
                 self.hopes.push((Hope::Shallow(repeat), bit))
             }
+            Some(Cause::Plain) if self.ignores_plainness => {}
             _ if self.explains => {
                 let selector = self.fresh();
                 self.clause([!selector, literal]);

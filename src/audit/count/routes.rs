@@ -11,7 +11,7 @@ use crate::circuit::{CellId, Circuit, Term};
 use crate::coverage::routes::Count;
 use crate::data::Rows;
 use crate::interview::{Batch, LANES, Lanes, each_lane, has_lane};
-use crate::model::{ItemId, Kind, Questionnaire};
+use crate::model::{ItemId, Questionnaire};
 use crate::sample::mix;
 
 /// So many different routes are told apart, for the whole and for each section.
@@ -39,6 +39,10 @@ impl Routes {
             taken.feasible = match count {
                 // A bound that simulated respondents reach is the number itself.
                 Count::AtMost(most) if most == taken.simulated.into() => Count::Exact(most),
+                // Interviews of another day may have had other routes.
+                Count::AtMost(most) | Count::Exact(most) if most < taken.distinct.into() => {
+                    Count::Unknown
+                }
                 count => count,
             };
         }
@@ -96,11 +100,9 @@ pub struct RouteKeys {
 pub fn sections(form: &Questionnaire) -> Vec<ItemId> {
     let is_listed = |&id: &ItemId| {
         let inside = (id.0..=form.last_inside(id).0).map(|inner| &form[ItemId(inner)]);
-        matches!(form[id].kind, Kind::Section { .. } | Kind::Loop(_))
-            && form.rosters_around(id).is_empty()
-            && inside.filter(|item| item.is_shown()).nth(1).is_some()
+        form.rosters_around(id).is_empty() && inside.filter(|item| item.is_shown()).nth(1).is_some()
     };
-    form.items().map(|(id, _)| id).filter(is_listed).collect()
+    crate::coverage::routes::sections(form).filter(is_listed).collect()
 }
 
 impl RouteKeys {
@@ -204,10 +206,12 @@ impl RouteCounter {
         self.keys.terms()
     }
 
+    /// A route of the `suspect` lanes may be one that no valid interview takes. It is counted as
+    /// covered only if a simulated respondent took it too.
     pub fn add(
         &mut self,
         batch: &Batch,
-        lanes: Lanes,
+        [lanes, suspect]: [Lanes; 2],
         unreached: impl Fn(CellId) -> Lanes,
         rows: &Rows,
     ) -> BatchRoutes {
@@ -220,8 +224,10 @@ impl RouteCounter {
             self.lengths[length] += 1;
         }
         for ((keys, seen), expected) in self.keys.keys().zip(&mut self.seen).zip(&self.expected) {
-            for key in each_lane(lanes).map(|lane| keys[lane]) {
-                if seen.len() <= MOST_DISTINCT || expected.contains_key(&key) {
+            for (lane, key) in each_lane(lanes).map(|lane| (lane, keys[lane])) {
+                if seen.len() <= MOST_DISTINCT && !has_lane(suspect, lane)
+                    || expected.contains_key(&key)
+                {
                     seen.insert(key);
                 }
             }

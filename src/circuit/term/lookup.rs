@@ -27,12 +27,12 @@ impl Terms {
         if values.len() < LONG || !is_plain(constant) || constant.is_blank() {
             return None;
         }
-        if !self.indexes.contains_key(&list) {
+        let index = (!self.indexes.contains_key(&list)).then(|| {
             let mut index = Index::default();
             values.iter().zip(0..).for_each(|(&value, n)| index.entry(value).or_default().push(n));
-            let is_usable = values.iter().all(|&value| is_plain(value));
-            self.indexes.insert(list, is_usable.then_some(index));
-        }
+            (list, values.iter().all(|&value| is_plain(value)).then_some(index))
+        });
+        self.indexes.extend(index);
         let (index, leaves) = (self.indexes[&list].as_ref()?, self.leaves(slot));
         let options = index.get(&constant).map_or(&[][..], |options| options);
         // The last case is that nothing is picked, and all options together are better told as that.

@@ -67,10 +67,14 @@ pub fn showings(circuit: &Circuit<'_>, script: &Script) -> Vec<Showing> {
     all
 }
 
+/// The sections and loops that show something.
 pub fn sections(form: &Questionnaire) -> impl Iterator<Item = ItemId> {
+    let shows =
+        |id: &ItemId| (id.0..=form.last_inside(*id).0).any(|inner| form[ItemId(inner)].is_shown());
     form.items()
         .filter(|(_, item)| matches!(item.kind, Kind::Section { .. } | Kind::Loop(_)))
         .map(|(id, _)| id)
+        .filter(shows)
 }
 
 /// A questionnaire with room for all the rows that its loops can have.

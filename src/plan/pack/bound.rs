@@ -77,10 +77,6 @@ impl Packer<'_, '_> {
             facts[&one].0.iter().any(differ)
         };
         let mut best = widest_choice(facts.iter().map(|(&aim, (picks, _))| (aim, &picks[..])));
-        // What no plain interview combines, another one may.
-        if circuit.setting.is_plain {
-            return best.len();
-        }
         let (mut trials, mut seeds) = (FxHashMap::default(), Vec::new());
         let most_trying = encoded.demands.search.effort + MOST_TRYING;
         let most_proving = self.solver.effort() + MOST_PROVING;
@@ -141,10 +137,7 @@ impl Packer<'_, '_> {
             let excludes = |&(rival, other): &(usize, Term)| {
                 plainly_clash(aim, rival)
                     || self.solver.effort() < most_effort
-                        && self
-                            .solver
-                            .find_at(0, vec![Goal::finishing([met, other])])
-                            .is_impossible()
+                        && self.solver.refutes(vec![Goal::finishing([met, other])])
             };
             if kept.iter().all(excludes) {
                 kept.push((aim, met));

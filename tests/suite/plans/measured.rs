@@ -122,8 +122,10 @@ fn no_interview_is_planned_whose_route_is_uncertain() {
 
 #[test]
 fn routes_are_given_out_of_the_feasible() {
-    let rows = "age,job,pay,seen\n30,2,,2025-01-01\n9,,,2025-01-01\n";
-    let folder = Folder::with(&[("form.xml", &native(VISIT)), ("rows.csv", rows)]);
+    let rows = "age,job,pay,seen\n30,2,,2025-01-01\n9,,,2025-01-01\n30,,,2025-01-01\n";
+    // Only the last row, whose required answer is missing, is shown this.
+    let items = format!(r#"{VISIT}<statement name="odd" if="age ge 16 and not answered(job)"/>"#);
+    let folder = Folder::with(&[("form.xml", &native(&items)), ("rows.csv", rows)]);
     let coverage = &folder.json("audit form.xml rows.csv")["coverage"];
     for routes in [&coverage["routes"], &coverage["sections"][0]["routes"]] {
         let told = [&routes["covered"], &routes["feasible"], &routes["feasible_is"]];
