@@ -20,7 +20,8 @@ impl Solver<'_> {
         }
     }
 
-    /// Just the steps of many witnesses. Those who were run together are replayed together.
+    /// Just the steps of many witnesses, with those that make them acceptable.
+    /// Those who were run together are replayed together.
     pub fn steps_of(&mut self, respondents: &[Respondent]) -> Vec<Vec<Step>> {
         let mut order: Vec<usize> = (0..respondents.len()).collect();
         order.sort_by_key(|&nth| respondents[nth].id());
@@ -33,15 +34,28 @@ impl Solver<'_> {
             let Level { circuit, pool, .. } = &mut self.levels[level];
             let batch = pool.replay(circuit, run, lanes, goals);
             for &nth in same {
-                steps[nth] = deciding_steps(
-                    circuit,
-                    batch,
-                    respondents[nth].lane,
-                    &respondents[nth].goal.holds,
-                );
+                let Respondent { lane, goal, .. } = &respondents[nth];
+                let accepted = deciding_slots(circuit, batch, *lane, &goal.holds)
+                    .into_iter()
+                    .flat_map(|slot| acceptance(circuit, batch, *lane, slot));
+                let roots: Vec<Term> = goal.holds.iter().copied().chain(accepted).collect();
+                steps[nth] = deciding_steps(circuit, batch, *lane, &roots);
             }
         }
         steps
+    }
+}
+
+/// What lets a lane's answer through. Of a long list, only what offers the options that it picked.
+fn acceptance(circuit: &Circuit<'_>, batch: &Batch, lane: usize, id: SlotId) -> Vec<Term> {
+    const LONG: usize = 60;
+    let slot = circuit.slot(id);
+    let picked =
+        slot.offers.iter().zip(batch.picks(id)).filter(|(_, lanes)| has_lane(**lanes, lane));
+    match has_lane(batch.filled(id), lane) {
+        false => Vec::new(),
+        true if slot.offers.len() > LONG => picked.map(|(offer, _)| offer.offered).collect(),
+        true => vec![slot.passes],
     }
 }
 
