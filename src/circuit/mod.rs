@@ -341,6 +341,8 @@ pub struct Circuit<'f> {
     pub stands_for: FxHashMap<SlotId, (Arc<str>, Arguments)>,
     /// The items that may be read by number in a row past those that were unrolled.
     pub read_beyond: Vec<ItemId>,
+    /// By generic row: its number, and the loop's count after it if that number does not heed the count.
+    pub extents: FxHashMap<CellId, [Term; 2]>,
     /// By a loop's row: the profile's entries for the loop's size, each with its condition.
     pub sizes: FxHashMap<CellId, Vec<(Term, usize)>>,
     /// Under [`Purpose::Run`]: whether the pass ends in a backward jump.

@@ -147,6 +147,7 @@ fn where_a_long_loop_ends_is_compared_too() {
     for (old, new, last) in [
         ("count='n' max='99'", "count='n' max='50'", Some("a[50]")),
         ("count='n' max='99'", "count='n' max='none'", None),
+        ("count='n' max='99'", "count='min(n, 20)' max='99'", Some("a[20]")),
         ("count='n' max='99'", "count='if(n gt 70, 0, n)' max='99'", None),
         ("at-will='true' max='10'", "at-will='true' max='none'", Some("a[10]")),
         ("until='a = 0' max='99'", "until='a = 0 or index(row) = 20' max='99'", Some("a[20]")),

@@ -189,6 +189,12 @@ impl<'f> Compiler<'f> {
             let code = self.terms().apply(Function::Spell(Type::Number), &[index]);
             self.add_row(cell, RosterRow { row: row.clone(), index, code, label: code });
             let row_cell = self.row(walk, &row, exists);
+            if row.generic {
+                let unheeded =
+                    count.filter(|count| self.is_live() && self.reads_own_rows(cell, count));
+                let after = unheeded.map_or(Term::NO_NUMBER, |count| self.count(cell, count));
+                self.circuit.extents.insert(row_cell, [index, after]);
+            }
             if !sizes.is_empty() {
                 self.circuit.sizes.entry(row_cell).or_insert(sizes);
             }

@@ -108,6 +108,7 @@ impl<'f> Compiler<'f> {
             first_readers: FxHashMap::default(),
             stands_for: FxHashMap::default(),
             read_beyond: Vec::new(),
+            extents: FxHashMap::default(),
             sizes: FxHashMap::default(),
             goes_on: Term::FALSE,
             carries: Vec::new(),

@@ -17,18 +17,15 @@ impl Weaver<'_, '_, '_> {
         self.compare_states();
     }
 
-    /// Whether another row may follow a generic one.
+    /// Which rows a generic one can stand for, and whether another may follow it.
     fn compare_extents(&mut self) {
-        let mut extents: BTreeMap<_, Both<Option<[Term; 2]>>> = BTreeMap::new();
+        let mut extents: BTreeMap<_, Both<Option<[Term; 4]>>> = BTreeMap::new();
         for side in [OLD, NEW] {
             let circuit = self.sides[side].circuit;
-            for row in circuit.cell_ids() {
-                let Cell { item, asked, value, ref rows, .. } = *circuit.cell(row);
-                let is_generic = rows.last().is_some_and(|row| row.generic);
-                if !is_generic || circuit.form[item].as_loop().is_none() {
-                    continue;
-                }
-                let extent = [asked, value.term].map(|term| self.translate(side, term));
+            for (&row, &[number, count]) in &circuit.extents {
+                let Cell { asked, value, ref rows, .. } = *circuit.cell(row);
+                let extent =
+                    [asked, number, count, value.term].map(|term| self.translate(side, term));
                 extents.entry((self.item(side, row), rows)).or_default()[side] = Some(extent);
             }
         }
