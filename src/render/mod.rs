@@ -41,3 +41,8 @@ fn table(
     rows.for_each(|row| table.push_record(row));
     format!("{}\n", table.build().with(tabled::settings::Style::sharp()))
 }
+
+/// A message in pieces, each with whether it stood between backticks.
+fn pieces(message: &str) -> impl Iterator<Item = (bool, &str)> {
+    message.split('`').enumerate().map(|(nth, piece)| (nth % 2 == 1, piece))
+}

@@ -8,7 +8,7 @@ use super::query::{Hope, Query, Reason};
 use super::refine::{learn, loosened, suspects};
 use super::support::{Arithmetic, Support};
 use super::{Doubt, Goal};
-use crate::circuit::{Cause, Circuit, Sort, Term};
+use crate::circuit::{Cause, Circuit, Moment, Requirement, SlotId, Sort, Term};
 use crate::interview::each_lane;
 use crate::model::ItemId;
 use crate::sample::{Course, Obstacle};
@@ -217,7 +217,9 @@ impl<'f> Level<'f> {
                     Obstacle::Requirement(n) => Reason::Requirement(n),
                     Obstacle::Wish(_) | Obstacle::Endless => continue,
                 };
-                query.add(&mut encoder, reason);
+                for alike in in_every_row(encoder.circuit, reason, goal.before) {
+                    query.add(&mut encoder, alike);
+                }
                 has_news |= !roots.contains(&reason);
                 roots.push(reason);
             }
@@ -256,6 +258,31 @@ impl<'f> Level<'f> {
         });
         Finding::Unconfirmed(loops.collect())
     }
+}
+
+/// An obstacle, and the same in the other rows of its loops. No replay meets it in the generic row.
+fn in_every_row(circuit: &Circuit<'_>, obstacle: Reason, before: Moment) -> Vec<Reason> {
+    let item_of = |reason: Reason| {
+        let cell = match reason {
+            Reason::Passes(slot) => circuit.question(slot)?.0,
+            Reason::Requirement(n) => match circuit.requirements[n] {
+                Requirement { cause: Cause::Plain, holds, .. } => {
+                    circuit.question(SlotId(circuit.terms.stage(holds).checked_sub(1)? as u32))?.0
+                }
+                Requirement { cause, .. } => cause.cell()?,
+            },
+            Reason::Goal(_) | Reason::Asked(_) => return None,
+        };
+        Some(circuit.cell(cell)).filter(|cell| !cell.rows.is_empty()).map(|cell| cell.item)
+    };
+    let Some(item) = item_of(obstacle) else { return vec![obstacle] };
+    let slots = circuit.cells_of[item.index()].iter().flat_map(|&cell| &circuit.cell(cell).slots);
+    let answers =
+        slots.filter(|&&slot| circuit.slot(slot).moment < before).map(|&slot| Reason::Passes(slot));
+    let required =
+        (0..circuit.requirements.len()).filter(|&n| circuit.requirements[n].moment < before);
+    let required = required.map(Reason::Requirement).filter(|&other| item_of(other) == Some(item));
+    [obstacle].into_iter().chain(answers).chain(required).collect()
 }
 
 /// Looks for a model whose arithmetic holds, giving up hopes as it must.

@@ -117,11 +117,6 @@ impl Page<'_> {
         (100 * share.covered).checked_div(share.feasible).unwrap_or(100)
     }
 
-    /// A message in pieces, of which every second stood between backticks.
-    fn pieces<'t>(&self, message: &'t str) -> Vec<(bool, &'t str)> {
-        message.split('`').enumerate().map(|(nth, piece)| (nth % 2 == 1, piece)).collect()
-    }
-
     fn summarised(&self) -> &[Finding] {
         let findings = &self.report.checked.findings;
         &findings[..findings.len().min(MOST_SUMMARISED)]
