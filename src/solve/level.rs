@@ -59,6 +59,8 @@ pub struct Level<'f> {
     pub circuit: Circuit<'f>,
     pub pool: Pool,
     pub effort: Cell<u64>,
+    /// What stopped replays in one row of a loop. The same goal in the next row starts with it.
+    pub obstacles: Vec<Reason>,
     known: Encoding,
     /// By slot: the requirements that its answer settles. Those that no answer does come last.
     settled_by: Vec<Vec<usize>>,
@@ -78,6 +80,7 @@ impl<'f> Level<'f> {
             circuit,
             pool,
             effort: Cell::new(0),
+            obstacles: Vec::new(),
             known: Encoding::default(),
             settled_by,
             has_all_passes: false,
@@ -166,7 +169,11 @@ impl<'f> Level<'f> {
             always.filter(|&n| requirements[n].moment < goal.before).map(Reason::Requirement);
         let mut roots: Vec<Reason> =
             goal.holds.iter().map(|&holds| Reason::Goal(holds)).chain(always).collect();
-        roots.iter().for_each(|&root| _ = query.add(&mut encoder, root));
+        let met =
+            self.obstacles.iter().flat_map(|&met| in_every_row(encoder.circuit, met, goal.before));
+        for reason in roots.iter().copied().chain(met).collect::<Vec<_>>() {
+            query.add(&mut encoder, reason);
+        }
 
         let (mut is_exact, mut outgrown, mut text_replays) = (true, Vec::new(), 0);
         let mut has_read_text = false;
@@ -217,9 +224,11 @@ impl<'f> Level<'f> {
                     Obstacle::Requirement(n) => Reason::Requirement(n),
                     Obstacle::Wish(_) | Obstacle::Endless => continue,
                 };
-                for alike in in_every_row(encoder.circuit, reason, goal.before) {
-                    query.add(&mut encoder, alike);
+                let alike = in_every_row(encoder.circuit, reason, goal.before);
+                if !alike.is_empty() && !query.reasons.contains_key(&reason) {
+                    self.obstacles.push(reason);
                 }
+                [reason].into_iter().chain(alike).for_each(|one| _ = query.add(&mut encoder, one));
                 has_news |= !roots.contains(&reason);
                 roots.push(reason);
             }
@@ -260,7 +269,7 @@ impl<'f> Level<'f> {
     }
 }
 
-/// An obstacle, and the same in the other rows of its loops. No replay meets it in the generic row.
+/// An obstacle in a loop, in each of its rows. No replay meets it in the generic row.
 fn in_every_row(circuit: &Circuit<'_>, obstacle: Reason, before: Moment) -> Vec<Reason> {
     let item_of = |reason: Reason| {
         let cell = match reason {
@@ -275,14 +284,14 @@ fn in_every_row(circuit: &Circuit<'_>, obstacle: Reason, before: Moment) -> Vec<
         };
         Some(circuit.cell(cell)).filter(|cell| !cell.rows.is_empty()).map(|cell| cell.item)
     };
-    let Some(item) = item_of(obstacle) else { return vec![obstacle] };
+    let Some(item) = item_of(obstacle) else { return Vec::new() };
     let slots = circuit.cells_of[item.index()].iter().flat_map(|&cell| &circuit.cell(cell).slots);
     let answers =
         slots.filter(|&&slot| circuit.slot(slot).moment < before).map(|&slot| Reason::Passes(slot));
     let required =
         (0..circuit.requirements.len()).filter(|&n| circuit.requirements[n].moment < before);
     let required = required.map(Reason::Requirement).filter(|&other| item_of(other) == Some(item));
-    [obstacle].into_iter().chain(answers).chain(required).collect()
+    answers.chain(required).collect()
 }
 
 /// Looks for a model whose arithmetic holds, giving up hopes as it must.

@@ -300,6 +300,7 @@ impl<'f> Solver<'f> {
             }
         }
         let (this, mut doubt) = (&mut self.levels[level], None);
+        this.obstacles.clear();
         let goes_round = this.circuit.in_last_pass != Term::TRUE;
         for nth in 0..goals.len() {
             // Where the interview goes round, look for the first time that a goal is met.
