@@ -15,7 +15,7 @@ use crate::data::DataFile;
 use crate::interview::Lanes;
 use crate::model::{ExprKind, Kind, Profile, Question, Questionnaire};
 use crate::read::ReadError;
-use split::{Split, count};
+use split::{Split, Splits, count};
 
 /// Nothing that is learnt rests on fewer respondents.
 pub const FEWEST: u32 = 5;
@@ -64,16 +64,24 @@ pub fn learn(
     let (profile, suppressed) =
         profile::fit(form, &columns, &classes(&circuit), interviews as usize);
     let (mut splits, mut routing, mut seen) =
-        (Vec::new(), Vec::new(), rustc_hash::FxHashSet::default());
+        (Splits::default(), Vec::new(), rustc_hash::FxHashSet::default());
     for column in columns.iter().filter(|column| seen.insert(column.item)) {
         let item = &form[column.item];
         // Most formats keep no trace of a statement that was shown.
         let is_untraced = matches!(item.kind, Kind::Statement(_)) && count(&column.filled) == 0;
         if item.is_shown() && !is_untraced {
-            routing.push(routing_of(column, &splits, item.question().is_none_or(is_required)));
+            routing.push(routing_of(
+                column,
+                &splits.candidates(form, column.item),
+                item.question().is_none_or(is_required),
+            ));
         }
-        if !matches!(item.kind, Kind::Statement(_)) {
-            splits.extend(split::splits(form, column, MOST_BATCHES));
+        // What is worked out from a later answer follows from it, and cannot be why it is missing.
+        let reads = item.formula().map(|formula| formula.reads()).unwrap_or_default();
+        if !matches!(item.kind, Kind::Statement(_))
+            && reads.iter().all(|&(read, _)| read <= column.item)
+        {
+            splits.add(form, column, MOST_BATCHES);
         }
     }
     Ok(Learned { interviews, profile, suppressed, routing })
@@ -83,7 +91,7 @@ fn is_required(question: &Question) -> bool {
     question.required.kind == ExprKind::Bool(true)
 }
 
-fn routing_of(column: &Observed, splits: &[Split], is_required: bool) -> Routing {
+fn routing_of(column: &Observed, splits: &[&Split], is_required: bool) -> Routing {
     let lanes = |of: fn(Lanes, Lanes, Lanes) -> Lanes| -> Vec<Lanes> {
         let batches = 0..column.filled.len().min(MOST_BATCHES);
         batches.map(|n| of(column.asked[n], column.skipped[n], column.filled[n])).collect()

@@ -1,20 +1,51 @@
 //! The tests by which a tree may divide respondents.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use super::FEWEST;
 use crate::audit::Observed;
 use crate::interview::Lanes;
-use crate::model::{Questionnaire, Type};
+use crate::model::{ItemId, Questionnaire, Type};
 
 /// The thresholds that are tried in one column.
 const MOST_THRESHOLDS: usize = 128;
+/// The tests from the start of the questionnaire, and from just before a question, that are tried.
+const AT_EACH_END: usize = 4_000;
 
 #[derive(Clone, Debug)]
 pub struct Split {
     /// For those who fail it, and those who pass.
     pub words: [String; 2],
     pub passes: Vec<Lanes>,
+}
+
+/// Those of the columns so far.
+#[derive(Debug, Default)]
+pub struct Splits {
+    all: Vec<Split>,
+    places: BTreeMap<ItemId, Range<usize>>,
+}
+
+impl Splits {
+    pub fn add(&mut self, form: &Questionnaire, column: &Observed, most_batches: usize) {
+        let start = self.all.len();
+        self.all.extend(splits(form, column, most_batches));
+        self.places.insert(column.item, start..self.all.len());
+    }
+
+    /// All, or in a very long questionnaire the first, the latest, and those of the columns that an
+    /// item's conditions read.
+    pub fn candidates(&self, form: &Questionnaire, item: ItemId) -> Vec<&Split> {
+        let first = self.all.len().min(AT_EACH_END);
+        let middle = first..self.all.len().saturating_sub(AT_EACH_END).max(first);
+        let conditions = form.ancestors(item).chain([item]).flat_map(|id| &form[id].condition);
+        let read: BTreeSet<ItemId> =
+            conditions.flat_map(|test| test.reads()).map(|read| read.0).collect();
+        let read = read.iter().filter_map(|id| self.places.get(id).cloned()).flatten();
+        let places = (0..first).chain(read.filter(|place| middle.contains(place)));
+        places.chain(middle.end..self.all.len()).map(|place| &self.all[place]).collect()
+    }
 }
 
 pub fn count(lanes: &[Lanes]) -> u32 {
@@ -39,7 +70,7 @@ pub fn numbers(ty: Type, column: &Observed) -> Vec<(f64, &str, &[u32])> {
 }
 
 /// Codes, thresholds and whether there is an answer at all. Free text is never a test.
-pub fn splits(form: &Questionnaire, column: &Observed, most_batches: usize) -> Vec<Split> {
+fn splits(form: &Questionnaire, column: &Observed, most_batches: usize) -> Vec<Split> {
     let (name, batches) = (&column.name, column.filled.len().min(most_batches));
     let question = form[column.item].question();
     let mut codes: BTreeMap<&str, Vec<Lanes>> = BTreeMap::new();

@@ -1,8 +1,10 @@
 //! A small decision tree, grown greedily on sets of respondents.
 
-use super::FEWEST;
+use std::sync::LazyLock;
+
 use super::split::{Split, count};
-use crate::interview::Lanes;
+use super::{FEWEST, MOST_BATCHES};
+use crate::interview::{LANES, Lanes};
 
 const MOST_DEPTH: usize = 4;
 
@@ -36,13 +38,16 @@ fn count_both(one: &[Lanes], other: &[Lanes]) -> u32 {
 
 /// The entropy of a group, times its size.
 fn disorder(hits: u32, all: u32) -> f64 {
-    let parts = [hits, all - hits].into_iter().filter(|&part| part > 0).map(f64::from);
-    parts.map(|part| part * (f64::from(all) / part).ln()).sum()
+    static TIMES_LOG: LazyLock<Vec<f64>> = LazyLock::new(|| {
+        let sizes = (0..=(MOST_BATCHES * LANES) as u32).map(f64::from);
+        sizes.map(|size| size * size.max(1.0).ln()).collect()
+    });
+    TIMES_LOG[all as usize] - TIMES_LOG[hits as usize] - TIMES_LOG[(all - hits) as usize]
 }
 
 impl Tree {
     /// Tells the `hits` among some respondents from the rest.
-    pub fn grow(splits: &[Split], among: &[Lanes], hits: &[Lanes]) -> Self {
+    pub fn grow(splits: &[&Split], among: &[Lanes], hits: &[Lanes]) -> Self {
         Self { leaves: leaves(splits, among, hits, Vec::new()) }
     }
 
@@ -52,7 +57,7 @@ impl Tree {
     }
 }
 
-fn leaves(splits: &[Split], among: &[Lanes], hits: &[Lanes], tests: Vec<String>) -> Vec<Leaf> {
+fn leaves(splits: &[&Split], among: &[Lanes], hits: &[Lanes], tests: Vec<String>) -> Vec<Leaf> {
     let hits = both(among, hits, true);
     let whole = Leaf { tests, respondents: count(among), hits: count(&hits) };
     let before = disorder(whole.hits, whole.respondents);

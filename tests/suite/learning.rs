@@ -122,3 +122,13 @@ fn break_offs_and_the_sizes_of_a_loop_are_recovered() {
     assert_eq!([none, seven], [0, 1].map(|nth| &truth.answers[1].weights[nth].0));
     assert!((share - 0.75).abs() < 0.02, "{learned:?}");
 }
+
+#[test]
+fn a_value_worked_out_from_an_answer_is_no_reason_why_that_is_blank() {
+    let form = form(
+        r#"<questionnaire name="q" format="1" evaluation="live"><compute name="age" value="2030 - born"/>
+        <question name="born" type="integer" min="1950" max="2020" required="false"/></questionnaire>"#,
+    );
+    let csv = format!("respondent_id,age,born\n{}{}", "1,30,2000\n".repeat(90), "2,,\n".repeat(10));
+    assert!(learnt(&form, csv.as_bytes()).routing.iter().all(|one| one.departures.is_empty()));
+}

@@ -11,24 +11,30 @@ pub struct Substitution {
     new: FxHashMap<Term, Term>,
     /// Terms of an earlier stage stay as they are.
     first: usize,
+    /// So do terms that were made before this one.
+    oldest: Term,
 }
 
 impl Default for Substitution {
     fn default() -> Self {
-        Self { new: FxHashMap::default(), first: usize::MAX }
+        Self { new: FxHashMap::default(), first: usize::MAX, oldest: Term::TRUE }
     }
 }
 
 impl Substitution {
     /// Replaces one number or text.
     pub fn of(terms: &Terms, old: Term, new: Term) -> Self {
-        Self { new: FxHashMap::from_iter([(old, new)]), first: terms.stage(old) }
+        Self {
+            new: FxHashMap::from_iter([(old, new)]),
+            first: terms.stage(old),
+            oldest: old.positive(),
+        }
     }
 
     /// Gives a slot another answer: whether each option is picked, and its number or text.
     pub fn answer(&mut self, terms: &mut Terms, slot: SlotId, picks: &[Term], typed: Option<Term>) {
         let leaves = terms.leaves(slot).clone();
-        self.first = self.first.min(slot.stage());
+        (self.first, self.oldest) = (self.first.min(slot.stage()), Term::TRUE);
         self.new.extend(leaves.picks().zip(picks.iter().copied()));
         self.new.insert(leaves.given, terms.any(picks.iter().copied()));
         let Some(old) = leaves.typed else { return };
@@ -58,7 +64,10 @@ impl Substitution {
     }
 
     pub fn apply(&mut self, terms: &mut Terms, term: Term) -> Term {
-        if terms.stage(term) < self.first || self.new.contains_key(&term.positive()) {
+        if terms.stage(term) < self.first
+            || term < self.oldest
+            || self.new.contains_key(&term.positive())
+        {
             return self.get(term);
         }
         let node = terms.node(term).clone();

@@ -121,16 +121,18 @@ impl Aim for Caught {
 
     fn ways(&self, circuit: &mut Circuit<'_>) -> Ways {
         let ways = self.0.occasions(circuit).into_iter().filter_map(|occasion| {
-            let shows = shows(circuit, &self.0, &occasion);
             let slipped = match self.1 {
                 Slip::Stuck(nth, holds) => {
                     let leaf = *occasion.leaves(&circuit.terms).get(nth)?;
                     circuit.terms.replace(occasion.term, leaf, Term::from_bool(holds))
                 }
                 Slip::Misread(nth) => misread(circuit, &occasion, nth)?,
-                Slip::Hidden(_) if shows == Term::TRUE => return None,
                 Slip::Hidden(holds) => Term::from_bool(holds),
             };
+            let shows = shows(circuit, &self.0, &occasion);
+            if shows == Term::TRUE && matches!(self.1, Slip::Hidden(_)) {
+                return None;
+            }
             Some(occasion.way([shows, circuit.terms.differ(occasion.term, slipped)]))
         });
         ways.collect()

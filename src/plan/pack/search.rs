@@ -8,6 +8,9 @@ use std::ops::Not;
 
 use crate::sample::Dice;
 
+/// After so many clauses have been learnt, only the short ones are kept.
+const MOST_LEARNT: usize = 500;
+const SHORT: usize = 4;
 /// Rather than undo more decisions than this, a search undoes just the last.
 const FAR: usize = 100;
 /// After this many conflicts, and one for each wish, a search goes on with fewer wishes.
@@ -63,6 +66,7 @@ struct Clause {
     literals: Vec<Literal>,
     /// Where the last replacement for a watch was found. The next look starts there.
     resume: usize,
+    is_learnt: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -94,6 +98,8 @@ pub struct Search {
     progress: Progress,
     /// Learnt to hold always, while it was too costly to start again.
     certainties: Vec<Literal>,
+    /// Clauses since the last were forgotten.
+    learnt: usize,
     is_hopeless: bool,
     /// The literals that have been assigned so far, as a measure of work.
     pub effort: u64,
@@ -166,16 +172,17 @@ impl Search {
             _ if clause.iter().any(|&literal| self.holds(literal)) => {}
             [] => self.is_hopeless = true,
             [only] => self.assign(only, Reason::Decided),
-            _ => _ = self.watch(clause),
+            _ => _ = self.watch(clause, false),
         }
     }
 
-    fn watch(&mut self, clause: Vec<Literal>) -> u32 {
+    fn watch(&mut self, clause: Vec<Literal>, is_learnt: bool) -> u32 {
+        self.learnt += usize::from(is_learnt);
         let id = self.clauses.len() as u32;
         for (watched, excuse) in [(clause[0], clause[1]), (clause[1], clause[0])] {
             self.watches[watched.0 as usize].push(Watch { clause: id, excuse });
         }
-        self.clauses.push(Clause { literals: clause, resume: 2 });
+        self.clauses.push(Clause { literals: clause, resume: 2, is_learnt });
         id
     }
 
@@ -205,6 +212,9 @@ impl Search {
     /// Gives false if not even the demands that always hold can be met.
     pub fn solve(&mut self, mut wishes: &[&Wish], dice: &mut Dice) -> bool {
         self.backtrack(0);
+        if self.learnt > MOST_LEARNT {
+            self.forget();
+        }
         for certainty in std::mem::take(&mut self.certainties) {
             self.add(vec![certainty]);
         }
@@ -230,6 +240,19 @@ impl Search {
             self.assign(decision, Reason::Decided);
         }
         false
+    }
+
+    /// Long learnt clauses are about wishes that have been granted since, and slow every search.
+    fn forget(&mut self) {
+        let is_stale = |clause: &Clause| clause.is_learnt && clause.literals.len() > SHORT;
+        for watches in &mut self.watches {
+            watches.retain(|watch| !is_stale(&self.clauses[watch.clause as usize]));
+        }
+        self.clauses
+            .iter_mut()
+            .filter(|clause| is_stale(clause))
+            .for_each(|clause| clause.literals = Vec::new());
+        self.learnt = 0;
     }
 
     fn next_wish(&mut self, wishes: &[&Wish]) -> Option<Literal> {
@@ -364,8 +387,11 @@ impl Search {
             unless.push(Literal::FALSE);
         }
         unless.insert(0, literal);
-        let reason =
-            if unless.len() > 1 { Reason::Clause(self.watch(unless)) } else { Reason::Decided };
+        let reason = if unless.len() > 1 {
+            Reason::Clause(self.watch(unless, true))
+        } else {
+            Reason::Decided
+        };
         self.assign(literal, reason);
         self.variables[literal.variable()].is_late = is_late;
     }
