@@ -5,7 +5,10 @@ use std::time::Instant;
 
 use crate::corpus::{FORMATS, forms, name, who};
 use crate::jobs::JOBS;
-use crate::timing::{command, once};
+use crate::timing::{command, cost, once};
+
+/// In seconds.
+const PATIENCE: f64 = 10.0;
 
 pub fn run() {
     let folder = tempfile::tempdir().unwrap();
@@ -19,9 +22,10 @@ pub fn run() {
             for ((job, times), (by_command, by_library)) in
                 JOBS.iter().zip(&mut times).zip(&mut pairs)
             {
-                let seconds = once(&mut job.command(folder, form));
+                let cost = cost(&mut job.command(folder, form), PATIENCE);
+                let seconds = cost.map_or(f64::INFINITY, |cost| cost.seconds);
                 times.push((seconds, name(form)));
-                if nth == 0 || nth + 1 == forms.len() {
+                if cost.is_some() && (nth == 0 || nth + 1 == forms.len()) {
                     let start = Instant::now();
                     job.call(folder, form);
                     (*by_command, *by_library) =
@@ -35,7 +39,11 @@ pub fn run() {
         times.sort_by(|one, other| one.0.total_cmp(&other.0));
         let (median, (longest, form)) = (times[times.len() / 2].0, &times[times.len() - 1]);
         let ratio = by_library / by_command;
-        println!("| `{}` | {median:.2} s | {longest:.2} s | {form} | {ratio:.2} |", job.name);
+        let slowest = match times.iter().filter(|(seconds, _)| seconds.is_infinite()).count() {
+            0 => format!("{longest:.2} s | {form}"),
+            stopped => format!("over {PATIENCE} s | {stopped} files"),
+        };
+        println!("| `{}` | {median:.2} s | {slowest} | {ratio:.2} |", job.name);
     }
     let pairs = once(command(folder, "plan", &who()).args(["--cover", "pairs", "-o", "plan.csv"]));
     println!("\npairs on WHO: {pairs:.1} s");

@@ -317,7 +317,7 @@ impl Search {
                 return true;
             }
             let (id, holds) = (watch.clause, &self.holds);
-            let Clause { literals: clause, resume } = &mut self.clauses[id as usize];
+            let Clause { literals: clause, resume, .. } = &mut self.clauses[id as usize];
             if clause[0] == failed {
                 clause.swap(0, 1);
             }
