@@ -69,7 +69,8 @@ fn javarosa_accepts_the_planned_interviews() {
         // JavaRosa lacks the same lists as we do, so it refuses any code from one.
         let (model, made_up) = (load(&form), AnswerType::Text(TextFormat::Unlisted));
         let needs_a_list = |objection: &[&str]| {
-            let mut items = model.items().filter(|(_, item)| item.name == objection[2]);
+            let name = objection[2].split('[').next();
+            let mut items = model.items().filter(|(_, item)| Some(&*item.name) == name);
             items.any(|(_, item)| item.question().is_some_and(|asked| asked.answer == made_up))
         };
         let told: Vec<Vec<&str>> = told.lines().map(|line| line.split('\t').collect()).collect();
